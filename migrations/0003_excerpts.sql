@@ -1,0 +1,96 @@
+-- Excerpts, stored by source and in bulk: see "How excerpts are stored" in docs/architecture.md.
+-- The tables that a sync fills have no foreign keys, which would cost a check for each row.
+
+-- Outlives the installation, so that a plugin that is installed again finds what it wrote.
+create table providers (
+    workspace_id uuid not null references workspaces on delete cascade,
+    plugin_id text collate "C" not null,
+    -- Keys the hash that makes refs and source ids. It never leaves the service, so no plugin can
+    -- aim an id at another's excerpt.
+    hash_key uuid not null default gen_random_uuid(),
+    label text not null,
+    open_url text,
+    primary key (workspace_id, plugin_id)
+);
+
+create table sources (
+    workspace_id uuid not null,
+    id uuid not null,
+    -- New with every write. It is the ETag, and what a writer checks before it stores its plan.
+    revision uuid not null,
+    -- A hash of the request, if the last write was a replace: the same again needs no parsing.
+    fingerprint uuid,
+    live_count integer not null,
+    -- Places given out so far, and those of them whose excerpt has moved to another source.
+    place_count integer not null,
+    vacancy_count integer not null,
+    chunk_count integer not null,
+    plugin_id text collate "C" not null,
+    key text collate "C" not null,
+    title text not null,
+    author text,
+    url text,
+    primary key (workspace_id, id)
+) with (fillfactor = 80);
+
+-- Lists a plugin's sources by key. The predicate is always true; it keeps the planner from using
+-- this index for a lookup by id, which looks as cheap while statistics are stale.
+create unique index sources_by_key on sources (workspace_id, plugin_id, key) where key is not null;
+
+-- A source's roster, 64 places to a row: each excerpt's ref, digest and state, and where its text is.
+create table roster_blocks (
+    workspace_id uuid not null,
+    source_id uuid not null,
+    number integer not null,
+    entries bytea not null,
+    primary key (workspace_id, source_id, number)
+) with (fillfactor = 70);
+
+-- Hashes do not compress, and a block always fits in a page.
+alter table roster_blocks alter entries set storage plain;
+
+-- The excerpts' text, about 32 kB of it to a row. A sync only appends, so old versions stay.
+create table text_chunks (
+    workspace_id uuid not null,
+    source_id uuid not null,
+    number integer not null,
+    compressed bytea not null,
+    primary key (workspace_id, source_id, number)
+);
+
+alter table text_chunks alter compressed set storage external;
+
+-- Finds an excerpt by its ref. The key also catches a new id that is really a move.
+create table excerpt_locations (
+    workspace_id uuid not null,
+    ref uuid not null,
+    source_id uuid not null,
+    block integer not null,
+    primary key (workspace_id, ref)
+);
+
+create table syncs (
+    workspace_id uuid not null,
+    id uuid not null,
+    token_id uuid not null,
+    synced_at timestamptz not null default clock_timestamp(),
+    inserted integer not null,
+    updated integer not null,
+    deleted integer not null,
+    moved integer not null,
+    plugin_id text collate "C" not null,
+    primary key (workspace_id, id)
+);
+
+-- What a sync did to one source: the state of each place that it touched, before and after.
+create table sync_changes (
+    workspace_id uuid not null,
+    sync_id uuid not null,
+    source_id uuid not null,
+    live_before integer not null,
+    live_after integer not null,
+    changes bytea not null,
+    primary key (workspace_id, sync_id, source_id)
+);
+
+alter table sync_changes alter changes set storage external;

@@ -1,0 +1,121 @@
+//! The caller's own identity and password.
+
+use std::net::SocketAddr;
+
+use axum::Json;
+use axum::extract::{ConnectInfo, State};
+use axum::http::StatusCode;
+use excerpta_foundation::body::Valid;
+use excerpta_foundation::caller::{Caller, Permission, Role, User};
+use excerpta_foundation::error::Kind;
+use excerpta_foundation::validation::{Validate, Violations};
+use excerpta_foundation::{App, Error, Result};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::password::{self, Password};
+use crate::throttle::Guess;
+use crate::user::Profile;
+use crate::workspaces::{self, Workspace};
+
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+pub enum Me {
+    User(UserIdentity),
+    Plugin(PluginIdentity),
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct UserIdentity {
+    workspace: Workspace,
+    user: Profile,
+    role: Role,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PluginIdentity {
+    workspace: Workspace,
+    plugin_id: String,
+    /// What the user has granted.
+    permissions: Vec<Permission>,
+}
+
+/// Find out whose token this is
+#[utoipa::path(
+    get, path = "/v1/me", operation_id = "getMe", tag = "Accounts",
+    security(("userToken" = ["viewer"]), ("pluginToken" = [])),
+    responses((status = 200, description = "The workspace, and the user or the plugin.", body = Me, example = json!({
+        "workspace": {"id": "01a4f0c2-7b1e-7c55-9d0a-41c9e07a55b3", "name": "reader"},
+        "pluginId": "example.reader", "permissions": ["materials:read"],
+    }))),
+)]
+pub async fn describe(State(app): State<App>, caller: Caller) -> Result<Json<Me>> {
+    Ok(Json(match caller {
+        Caller::Plugin(plugin) => Me::Plugin(PluginIdentity {
+            workspace: workspaces::current(&plugin.tenant).await?,
+            plugin_id: plugin.id,
+            permissions: plugin.permissions,
+        }),
+        Caller::Member(member) => Me::User(UserIdentity {
+            workspace: workspaces::current(&member.tenant).await?,
+            user: sqlx::query_as!(
+                Profile,
+                "select id, email, name, administrator from users where id = $1",
+                member.user.id,
+            )
+            .fetch_one(app.site_database())
+            .await?,
+            role: member.role,
+        }),
+    }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schema(examples(json!({"currentPassword": "four plain words together", "newPassword": "five other words in a row"})))]
+pub struct PasswordChange {
+    current_password: String,
+    #[schema(value_type = Password)]
+    new_password: String,
+}
+
+impl Validate for PasswordChange {
+    fn validate(&self, violations: &mut Violations) {
+        violations.check("/newPassword", Password::RULE.check(&self.new_password));
+    }
+}
+
+/// Change your password
+///
+/// All your other sessions end. Plugins' tokens keep working.
+#[utoipa::path(
+    put, path = "/v1/me/password", operation_id = "changePassword", tag = "Accounts",
+    security(("userToken" = [])), request_body = PasswordChange,
+    responses(
+        (status = 204, description = "The password is changed."),
+        (status = 403, description = "`wrong_password`."),
+        (status = 429, description = "`too_many_attempts`, counted together with sign-ins."),
+    ),
+)]
+pub async fn change_password(
+    State(app): State<App>,
+    ConnectInfo(client): ConnectInfo<SocketAddr>,
+    user: User,
+    Valid(change): Valid<PasswordChange>,
+) -> Result<StatusCode> {
+    let account = sqlx::query!("select email_key, password_hash from users where id = $1", user.id)
+        .fetch_one(app.site_database())
+        .await?;
+    let guess = Guess::admit(&app, &account.email_key, client.ip()).await?;
+    if !password::matches(&change.current_password, Some(&account.password_hash)).await? {
+        return Err(Error::new(Kind::Forbidden, "wrong_password", "`currentPassword` is wrong."));
+    }
+    guess.forgive(&app).await?;
+
+    let new_hash = password::hash(&change.new_password).await?;
+    let mut transaction = app.site_database().begin().await?;
+    password::replace(&mut transaction, user.id, &new_hash, Some(user.session_id)).await?;
+    transaction.commit().await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,101 @@
+//! What the operator does for the whole site: its secret, its administrators and its tidying.
+
+use anyhow::{Context, ensure};
+use excerpta_foundation::database::Database;
+use excerpta_foundation::secret::{Secret, random_text};
+use excerpta_foundation::{App, Result};
+use sqlx::PgConnection;
+
+use crate::password;
+use crate::user::email_key;
+
+const FIRST_ACCOUNT: &str = "the right to the first account";
+const KNOWN_SECRET: &str = "the secret of this database";
+
+/// Whether the database goes with this secret. A new database takes it as its own.
+pub async fn knows_secret(database: &Database, secret: &Secret) -> Result<bool> {
+    let proof = sqlx::query_scalar!(
+        "insert into site (secret_proof) values ($1)
+         on conflict (only_row) do update set secret_proof = site.secret_proof
+         returning secret_proof",
+        secret.proof(KNOWN_SECRET),
+    )
+    .fetch_one(database)
+    .await?;
+    Ok(secret.is_proof(&proof, KNOWN_SECRET))
+}
+
+/// Makes this the database's secret, and ends everything that an earlier one signed.
+pub async fn reset_secret(database: &Database, secret: &Secret) -> Result<()> {
+    sqlx::query!(
+        "with tokens as (delete from plugin_tokens),
+             sessions as (delete from sessions),
+             links as (delete from invitations)
+         update site set secret_proof = $1",
+        secret.proof(KNOWN_SECRET),
+    )
+    .execute(database)
+    .await?;
+    Ok(())
+}
+
+/// The invitation for the first account, until the site has an administrator. It is the same on
+/// every node and after a restart.
+pub async fn first_account_token(app: &App) -> Result<Option<String>> {
+    let claimed = sqlx::query_scalar!("select claimed from site").fetch_one(app.site_database()).await?;
+    Ok((!claimed).then(|| app.secret().proof(FIRST_ACCOUNT)))
+}
+
+pub(crate) fn is_first_account_token(app: &App, token: &str) -> bool {
+    app.secret().is_proof(token, FIRST_ACCOUNT)
+}
+
+/// Ends the first-account link, and says whether it was still open.
+pub(crate) async fn claim(transaction: &mut PgConnection) -> Result<bool> {
+    let claimed =
+        sqlx::query!("update site set claimed = true where not claimed").execute(transaction).await?;
+    Ok(claimed.rows_affected() > 0)
+}
+
+pub async fn grant_administrator(database: &Database, email: &str) -> anyhow::Result<()> {
+    let mut transaction = database.begin().await?;
+    let granted =
+        sqlx::query!("update users set administrator = true where email_key = $1", email_key(email))
+            .execute(&mut *transaction)
+            .await?;
+    ensure!(granted.rows_affected() > 0, no_account(email));
+    claim(&mut transaction).await?;
+    Ok(transaction.commit().await?)
+}
+
+/// Gives the account a random password, which it returns, and ends its sessions.
+pub async fn reset_password(database: &Database, email: &str) -> anyhow::Result<String> {
+    let new_password = random_text();
+    let new_hash = password::hash(&new_password).await?;
+    let mut transaction = database.begin().await?;
+    let user_id = sqlx::query_scalar!("select id from users where email_key = $1", email_key(email))
+        .fetch_optional(&mut *transaction)
+        .await?
+        .with_context(|| no_account(email))?;
+    password::replace(&mut transaction, user_id, &new_hash, None).await?;
+    // The user has probably just used up their guesses.
+    sqlx::query!("delete from password_attempts").execute(&mut *transaction).await?;
+    transaction.commit().await?;
+    Ok(new_password)
+}
+
+fn no_account(email: &str) -> String {
+    format!("no account has the address {email}")
+}
+
+/// Deletes rows that have stopped counting. Nothing relies on this but the size of the tables.
+pub async fn forget_expired(database: &Database) -> Result<()> {
+    sqlx::query!(
+        "with sessions as (delete from sessions where expires_at < now()),
+             links as (delete from invitations where expires_at < now())
+         delete from password_attempts where forgotten_at < now()",
+    )
+    .execute(database)
+    .await?;
+    Ok(())
+}

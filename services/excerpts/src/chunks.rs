@@ -1,0 +1,82 @@
+//! The text of a source's excerpts: JSON objects laid end to end, in zstd frames that are never
+//! rewritten by a sync. Postgres's cost goes by rows and bytes, and this spends few of either.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use anyhow::Context;
+use serde::{Deserialize, Serialize};
+use zstd::bulk::{Compressor, Decompressor};
+use zstd::zstd_safe::get_frame_content_size;
+
+/// A chunk is closed once it holds this much. Reading one excerpt means inflating its chunk.
+const CHUNK_BYTES: usize = 32 << 10;
+const COMPRESSION_LEVEL: i32 = 1;
+
+thread_local! {
+    // Setting one up costs more than a small chunk does.
+    static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default();
+    static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
+}
+
+/// Where one version of an excerpt's text is, among its source's chunks.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct TextAddress {
+    pub chunk: i32,
+    pub start: usize,
+    pub length: usize,
+}
+
+/// A chunk to be stored, as pieces of a batch's text.
+pub struct NewChunk {
+    pub number: i32,
+    pieces: Vec<Range<usize>>,
+    length: usize,
+}
+
+/// Gives out addresses in new chunks.
+pub struct Layout {
+    pub chunks: Vec<NewChunk>,
+    /// How many chunks the source has, the new ones included.
+    pub chunk_count: i32,
+}
+
+impl Layout {
+    pub fn after(chunk_count: i32) -> Self {
+        Self { chunks: Vec::new(), chunk_count }
+    }
+
+    pub fn add(&mut self, piece: Range<usize>) -> TextAddress {
+        let mut open = self.chunks.pop_if(|last| last.length < CHUNK_BYTES).unwrap_or_else(|| {
+            self.chunk_count += 1;
+            NewChunk { number: self.chunk_count - 1, pieces: Vec::new(), length: 0 }
+        });
+        let address = TextAddress { chunk: open.number, start: open.length, length: piece.len() };
+        open.length += piece.len();
+        open.pieces.push(piece);
+        self.chunks.push(open);
+        address
+    }
+}
+
+impl NewChunk {
+    pub fn compress(&self, batch_text: &[u8]) -> anyhow::Result<Vec<u8>> {
+        let mut plain = Vec::with_capacity(self.length);
+        for piece in &self.pieces {
+            plain.extend_from_slice(&batch_text[piece.clone()]);
+        }
+        let compressed = COMPRESSOR.with_borrow_mut(|compressor| {
+            compressor.set_compression_level(COMPRESSION_LEVEL)?;
+            compressor.include_checksum(true)?;
+            compressor.compress(&plain)
+        });
+        compressed.context("compressing a text chunk")
+    }
+}
+
+pub fn decompress(compressed: &[u8]) -> anyhow::Result<Vec<u8>> {
+    let length = get_frame_content_size(compressed).ok().flatten().context("a text chunk is damaged")?;
+    let length = usize::try_from(length)?;
+    let plain = DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress(compressed, length));
+    plain.context("reading a text chunk")
+}

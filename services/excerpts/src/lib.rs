@@ -1,0 +1,21 @@
+//! Providers, sources and their excerpts. It uses only `foundation`.
+//!
+//! A sync goes `batch` (parse and validate) → `store::survey` (read what is there) → `plan` (a pure
+//! diff) → `store::write`, and `sync` leads it through them. `roster` and `chunks` are the two
+//! stored formats.
+
+mod batch;
+mod chunks;
+mod items;
+mod plan;
+mod provider;
+mod queue;
+mod revision;
+mod roster;
+mod routes;
+mod rules;
+mod source;
+mod store;
+mod sync;
+
+pub use routes::routes;

@@ -1,0 +1,75 @@
+//! A plugin that has registered to write excerpts.
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use excerpta_foundation::caller::{Plugin, Tenant};
+use excerpta_foundation::error::Kind;
+use excerpta_foundation::{App, Error, Result};
+use siphasher::sip128::SipHasher13;
+use uuid::Uuid;
+
+use crate::queue;
+
+/// Exists only for a plugin that is enabled and registered.
+pub struct Provider {
+    pub tenant: Tenant,
+    pub plugin_id: String,
+    pub token_id: Uuid,
+    pub ids: Ids,
+}
+
+impl Provider {
+    pub fn of(plugin: Plugin) -> Option<Self> {
+        let ids = Ids(plugin.provider_hash_key?);
+        Some(Self { tenant: plugin.tenant, plugin_id: plugin.id, token_id: plugin.token_id, ids })
+    }
+}
+
+impl FromRequestParts<App> for Provider {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        Self::of(Plugin::from_request_parts(parts, app).await?).ok_or_else(|| {
+            let detail = "Register with `PUT /v1/provider` before the first write.";
+            Error::new(Kind::Conflict, "provider_not_registered", detail)
+        })
+    }
+}
+
+/// Turns one provider's own names into ids, by a keyed hash. So an id needs no lookup, and is the
+/// same after a removal, a move or a reinstall. Stored data depends on these two functions.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Ids(Uuid);
+
+impl Ids {
+    pub fn excerpt(self, external_id: &str) -> Uuid {
+        hash(self.0.as_u128(), external_id)
+    }
+
+    pub fn source(self, key: &str) -> Uuid {
+        hash(!self.0.as_u128(), key)
+    }
+}
+
+fn hash(key: u128, name: &str) -> Uuid {
+    Uuid::from_bytes(SipHasher13::new_with_key(&key.to_be_bytes()).hash(name.as_bytes()).as_bytes())
+}
+
+pub async fn register(plugin: &Plugin, label: &str, open_url: Option<&str>) -> Result<()> {
+    // The row is also the lock of the provider's syncs.
+    let _place = match plugin.provider_hash_key {
+        Some(key) => Some(queue::wait(Ids(key)).await),
+        None => None,
+    };
+    sqlx::query!(
+        "insert into providers (workspace_id, plugin_id, label, open_url) values ($1, $2, $3, $4)
+         on conflict (workspace_id, plugin_id) do update set label = $3, open_url = $4",
+        plugin.tenant.workspace_id(),
+        plugin.id,
+        label,
+        open_url,
+    )
+    .execute(plugin.tenant.database())
+    .await?;
+    Ok(())
+}

@@ -1,0 +1,132 @@
+//! A source's roster: a place for each excerpt, in the order first written. It holds all that a
+//! diff needs and none of the text, at about 45 bytes a place.
+//!
+//! [`Block`] and [`Change`] are stored with postcard, so their fields and their order are a format.
+
+use anyhow::Context;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::chunks::TextAddress;
+use crate::source::Source;
+
+pub const PLACES_PER_BLOCK: i32 = 64;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// The excerpt's ref.
+    pub excerpt: Uuid,
+    /// Equal for equal content, however it was spelt.
+    pub digest: Uuid,
+    pub state: State,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct State {
+    pub text: TextAddress,
+    pub removed: bool,
+}
+
+/// A run of places that is read and written as one value. A place is vacant once its excerpt has
+/// moved to another source.
+#[derive(Serialize, Deserialize)]
+pub struct Block {
+    pub number: i32,
+    places: Vec<Option<Entry>>,
+}
+
+/// What a sync did to one place. Old text stays where it is, so this is all that undo needs.
+#[derive(Serialize)]
+pub struct Change {
+    pub place: i32,
+    pub excerpt: Uuid,
+    /// `None` if the excerpt arrived with this sync.
+    pub before: Option<State>,
+    /// `None` if it moved away.
+    pub after: Option<State>,
+}
+
+impl Block {
+    pub fn decode(bytes: &[u8]) -> anyhow::Result<Self> {
+        postcard::from_bytes(bytes).context("reading a roster block")
+    }
+
+    /// The entries, each with its place.
+    pub fn into_entries(self) -> impl Iterator<Item = (i32, Entry)> {
+        (self.first_place()..).zip(self.places).filter_map(|(place, entry)| Some((place, entry?)))
+    }
+
+    fn first_place(&self) -> i32 {
+        self.number * PLACES_PER_BLOCK
+    }
+}
+
+/// A source, with the blocks of its roster that a sync needs, and the changes made to them so far.
+pub struct Roster {
+    pub source: Source,
+    /// In order. To append, they must include the source's last.
+    blocks: Vec<Block>,
+    changes: Vec<Change>,
+}
+
+impl Roster {
+    pub fn new(source: Source, blocks: Vec<Block>) -> Self {
+        Self { source, blocks, changes: Vec::new() }
+    }
+
+    pub fn places_at_hand(&self) -> usize {
+        self.blocks.iter().map(|block| block.places.len()).sum()
+    }
+
+    /// Puts in each entry's place what `decide` gives for it.
+    pub fn revise(&mut self, mut decide: impl FnMut(Entry) -> Option<Entry>) {
+        for block in &mut self.blocks {
+            for (place, held) in (block.first_place()..).zip(&mut block.places) {
+                let Some(before) = *held else { continue };
+                *held = decide(before);
+                if *held != Some(before) {
+                    let after = held.map(|entry| entry.state);
+                    self.changes.push(Change {
+                        place,
+                        excerpt: before.excerpt,
+                        before: Some(before.state),
+                        after,
+                    });
+                    self.source.vacancy_count += i32::from(after.is_none());
+                }
+            }
+        }
+    }
+
+    /// Gives the number of the block that the entry went into.
+    pub fn append(&mut self, entry: Entry) -> i32 {
+        let place = self.source.place_count;
+        let number = place / PLACES_PER_BLOCK;
+        match self.blocks.last_mut() {
+            Some(last) if last.number == number => last.places.push(Some(entry)),
+            _ => self.blocks.push(Block { number, places: vec![Some(entry)] }),
+        }
+        self.source.place_count += 1;
+        self.changes.push(Change { place, excerpt: entry.excerpt, before: None, after: Some(entry.state) });
+        number
+    }
+
+    /// In the order of their places.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    pub fn changed_blocks(&self) -> impl Iterator<Item = &Block> {
+        self.blocks.iter().filter(|block| {
+            let block_of = |change: &Change| change.place / PLACES_PER_BLOCK;
+            self.changes.binary_search_by_key(&block.number, block_of).is_ok()
+        })
+    }
+
+    /// How many excerpts are live once the changes are stored.
+    pub fn live_count_after(&self) -> i32 {
+        let live = |state: Option<State>| i32::from(state.is_some_and(|state| !state.removed));
+        let gained: i32 = self.changes.iter().map(|change| live(change.after) - live(change.before)).sum();
+        self.source.live_count + gained
+    }
+}

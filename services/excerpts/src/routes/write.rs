@@ -1,0 +1,116 @@
+//! Replace and patch.
+
+use axum::Json;
+use axum::extract::FromRequestParts;
+use axum::http::header::{ETAG, IF_MATCH};
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use excerpta_foundation::body::{MAX_BATCH_BYTES, Upload};
+use excerpta_foundation::params::{Path, Query};
+use excerpta_foundation::{App, Error, Result};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, IntoResponses, ToSchema};
+use uuid::Uuid;
+
+use super::schemas::{Patch, Replacement};
+use super::{SourcePath, joined};
+use crate::plan::Counts;
+use crate::provider::Provider;
+use crate::source::Key;
+use crate::sync::{Outcome, Sync};
+
+/// Replace a source's excerpts
+///
+/// `items` is the whole source. Excerpts that it leaves out are marked removed, and come back with
+/// their refs when they are sent again. An `externalId` that another of the plugin's sources holds
+/// moves here. If any item is invalid, nothing is written.
+///
+/// The call also sets `title`, `author` and `url`, unless `items` is empty.
+#[utoipa::path(
+    put, path = "/v1/sources/{key}", operation_id = "replaceSource", tag = "Excerpts",
+    security(("pluginToken" = [])), params(SourcePath, Options, Precondition),
+    request_body = Replacement, responses(Answers),
+)]
+pub async fn replace(sync: Sync, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
+    sync.replace(body).await
+}
+
+/// Change some of a source's excerpts
+///
+/// Each item of `upsert` is written whole, as by a replace. Excerpts that the call does not name stay
+/// as they are, and so do `title`, `author` and `url`. If any entry is invalid, nothing is written.
+#[utoipa::path(
+    patch, path = "/v1/sources/{key}", operation_id = "patchSource", tag = "Excerpts",
+    security(("pluginToken" = [])), params(SourcePath, Options, Precondition),
+    request_body = Patch, responses(Answers),
+)]
+pub async fn patch(sync: Sync, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
+    sync.patch(body).await
+}
+
+// An unknown parameter is refused: a misspelt `dryRun` would otherwise write.
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct Options {
+    /// Give the counts, and write nothing.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+impl FromRequestParts<App> for Sync {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let provider = Provider::from_request_parts(parts, app).await?;
+        let Path(SourcePath { key }) = Path::from_request_parts(parts, app).await?;
+        let Query(Options { dry_run }) = Query::from_request_parts(parts, app).await?;
+        Ok(Self { provider, key: Key::new(key)?, dry_run, if_match: joined(&parts.headers, IF_MATCH) })
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(examples(json!({
+    "inserted": 1, "updated": 0, "deleted": 0, "moved": 0, "syncId": "01a4f0e7-90d2-7b61-8e3f-c25a7d104b96",
+})))]
+struct SyncResult {
+    #[serde(flatten)]
+    counts: Counts,
+    /// `null` when no item changed, and in a dry run.
+    #[schema(value_type = Option<String>, required)]
+    sync_id: Option<Uuid>,
+}
+
+impl IntoResponse for Outcome {
+    fn into_response(self) -> Response {
+        let result = SyncResult { counts: self.counts, sync_id: self.sync_id };
+        ([(ETAG, self.revision.to_string())], Json(result)).into_response()
+    }
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Header)]
+#[expect(dead_code, reason = "only the spec reads it")]
+struct Precondition {
+    /// Write only if the source still has this ETag.
+    #[param(rename = "If-Match", value_type = String, required = false)]
+    if_match: Option<String>,
+}
+
+#[derive(IntoResponses)]
+#[expect(dead_code, reason = "only the spec reads it")]
+enum Answers {
+    /// What the call changed.
+    #[response(status = 200, headers(("ETag" = String, description = "The source's revision.")))]
+    Synced(SyncResult),
+    /// `provider_not_registered`.
+    #[response(status = 409)]
+    Unregistered,
+    /// `precondition_failed`: the source has changed since the ETag in `If-Match`.
+    #[response(status = 412)]
+    Stale,
+    /// `body_too_large`: more than 64 MiB once decoded.
+    #[response(status = 413)]
+    TooLarge,
+}

@@ -1,0 +1,5 @@
+//! The SQL of a sync.
+
+mod copy;
+pub mod survey;
+pub mod write;

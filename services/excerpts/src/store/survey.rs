@@ -1,0 +1,109 @@
+//! Reads what a plan is made from. Each survey is one statement, so it sees one moment.
+
+use excerpta_foundation::Result;
+use excerpta_foundation::body::run_heavy;
+use sqlx::PgConnection;
+use uuid::Uuid;
+
+use crate::batch::Batch;
+use crate::plan::Survey;
+use crate::provider::Provider;
+use crate::roster::{Block, PLACES_PER_BLOCK, Roster};
+use crate::source::{Details, Key, Source};
+
+const HEAVY_BLOCKS: usize = 500;
+
+struct Row {
+    id: Uuid,
+    revision: Uuid,
+    fingerprint: Option<Uuid>,
+    key: String,
+    title: String,
+    author: Option<String>,
+    url: Option<String>,
+    live_count: i32,
+    place_count: i32,
+    vacancy_count: i32,
+    chunk_count: i32,
+    blocks: Vec<Vec<u8>>,
+}
+
+/// The target alone, with its whole roster unless it already has this fingerprint.
+pub async fn target(
+    connection: &mut PgConnection,
+    provider: &Provider,
+    key: &Key,
+    fingerprint: Uuid,
+) -> Result<Survey> {
+    let id = provider.ids.source(key.as_str());
+    let rows = sqlx::query_as!(
+        Row,
+        r#"select id, revision, fingerprint, key, title, author, url,
+               live_count, place_count, vacancy_count, chunk_count,
+               case when fingerprint = $3 then '{}' else array(
+                   select entries from roster_blocks
+                   where workspace_id = $1 and source_id = $2 order by number
+               ) end as "blocks!"
+           from sources where workspace_id = $1 and id = $2"#,
+        provider.tenant.workspace_id(),
+        id,
+        fingerprint,
+    )
+    .fetch_all(connection)
+    .await?;
+    assemble(rows, id, key)
+}
+
+/// Every block, of any source, that holds an excerpt which the batch names. Of the target it adds
+/// the last block for a patch, and all blocks for a replace.
+pub async fn all_named(
+    connection: &mut PgConnection,
+    provider: &Provider,
+    key: &Key,
+    batch: &Batch,
+) -> Result<Survey> {
+    let id = provider.ids.source(key.as_str());
+    let rows = sqlx::query_file_as!(
+        Row,
+        "src/store/survey_named.sql",
+        provider.tenant.workspace_id(),
+        id,
+        &batch.named_excerpts(),
+        batch.is_replace(),
+        PLACES_PER_BLOCK,
+    )
+    .fetch_all(connection)
+    .await?;
+    assemble(rows, id, key)
+}
+
+fn assemble(rows: Vec<Row>, target_id: Uuid, key: &Key) -> Result<Survey> {
+    let is_heavy = rows.iter().map(|row| row.blocks.len()).sum::<usize>() > HEAVY_BLOCKS;
+    let mut others =
+        run_heavy(is_heavy, || rows.into_iter().map(Row::into_roster).collect::<Result<Vec<_>>>())?;
+    let target = match others.iter().position(|roster| roster.source.id == target_id) {
+        Some(index) => others.swap_remove(index),
+        None => {
+            Roster::new(Source { id: target_id, key: key.as_str().into(), ..Source::default() }, Vec::new())
+        }
+    };
+    Ok(Survey { target, others })
+}
+
+impl Row {
+    fn into_roster(self) -> Result<Roster> {
+        let blocks = self.blocks.iter().map(|bytes| Block::decode(bytes)).collect::<Result<_, _>>()?;
+        let source = Source {
+            id: self.id,
+            revision: Some(self.revision),
+            fingerprint: self.fingerprint,
+            key: self.key,
+            details: Details { title: self.title, author: self.author, url: self.url },
+            live_count: self.live_count,
+            place_count: self.place_count,
+            vacancy_count: self.vacancy_count,
+            chunk_count: self.chunk_count,
+        };
+        Ok(Roster::new(source, blocks))
+    }
+}

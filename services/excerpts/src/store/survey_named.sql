@@ -1,0 +1,28 @@
+-- $1 workspace, $2 target source, $3 refs, $4 whether to read all of the target, $5 places in a block
+--
+-- Each `limit 1` keeps its lookup a probe of the key. Flattened into a join, it could become a scan
+-- of the whole workspace while statistics are stale, as they are after every first sync.
+with wanted as (
+    select located.*
+    from unnest($3::uuid[]) as named (ref),
+    lateral (
+        select source_id, block from excerpt_locations
+        where workspace_id = $1 and ref = named.ref limit 1
+    ) located
+    union all
+    select id, generate_series(case when $4 then 0 else (place_count - 1) / $5 end, (place_count - 1) / $5)
+    from sources where workspace_id = $1 and id = $2
+)
+select s.id, s.revision, s.fingerprint, s.key, s.title, s.author, s.url,
+    s.live_count, s.place_count, s.vacancy_count, s.chunk_count,
+    array(
+        select (
+            select entries from roster_blocks
+            where workspace_id = $1 and source_id = s.id and number = wanted_number
+        )
+        from unnest(by_source.numbers) as wanted_number
+    ) as "blocks!"
+from (
+    select source_id, array_agg(distinct block order by block) as numbers from wanted group by source_id
+) by_source,
+lateral (select * from sources where workspace_id = $1 and id = by_source.source_id limit 1) s

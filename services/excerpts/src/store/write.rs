@@ -1,0 +1,245 @@
+//! Stores a plan. A small one is a single call of `store_plan`. A large one makes that call in a
+//! transaction and sends its bulk after it by `COPY`, while another thread compresses the text.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use excerpta_foundation::Result;
+use sqlx::{Connection, PgConnection};
+use tokio::sync::mpsc;
+use uuid::Uuid;
+
+use super::copy::Copy;
+use crate::chunks::NewChunk;
+use crate::plan::{Arrival, Counts, Plan};
+use crate::provider::Provider;
+use crate::roster::Roster;
+
+/// From this many chunks on, `COPY` is worth its extra round trips.
+const BULK_CHUNKS: usize = 10;
+
+/// A plan, in the shapes that `store_plan` takes.
+pub struct Rows {
+    counts: Option<Counts>,
+    sources: Vec<SourceWrite>,
+    blocks: Vec<PartWrite>,
+    chunks: Vec<PartWrite>,
+    added: Vec<LocationWrite>,
+    relocated: Vec<LocationWrite>,
+    bulk: Option<Bulk>,
+}
+
+/// What goes by `COPY` instead.
+struct Bulk {
+    added: Vec<LocationWrite>,
+    chunks: mpsc::UnboundedReceiver<anyhow::Result<PartWrite>>,
+    chunk_count: usize,
+}
+
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "source_write")]
+struct SourceWrite {
+    id: Uuid,
+    planned_from: Option<Uuid>,
+    fingerprint: Option<Uuid>,
+    key: String,
+    title: String,
+    author: Option<String>,
+    url: Option<String>,
+    live_before: i32,
+    live_count: i32,
+    place_count: i32,
+    vacancy_count: i32,
+    chunk_count: i32,
+    changes: Option<Vec<u8>>,
+}
+
+/// A roster block or a text chunk.
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "part_write")]
+struct PartWrite {
+    source_id: Uuid,
+    number: i32,
+    bytes: Vec<u8>,
+}
+
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "location_write")]
+struct LocationWrite {
+    excerpt: Uuid,
+    source_id: Uuid,
+    block: i32,
+}
+
+impl Rows {
+    pub fn of(plan: Plan, batch_text: &Arc<Vec<u8>>) -> anyhow::Result<Self> {
+        let target_id = plan.target.source.id;
+        let mut rows = Self {
+            counts: plan.changes_excerpts().then_some(plan.counts),
+            sources: Vec::new(),
+            blocks: Vec::new(),
+            chunks: Vec::new(),
+            added: Vec::new(),
+            relocated: locations(plan.relocated, target_id),
+            bulk: None,
+        };
+        let chunk_count = plan.chunks.len();
+        let chunks = compressed(plan.chunks, target_id, Arc::clone(batch_text));
+        let added = locations(plan.added, target_id);
+        if chunk_count < BULK_CHUNKS {
+            rows.chunks = chunks.collect::<Result<_, _>>()?;
+            rows.added = added;
+        } else {
+            rows.bulk = Some(Bulk { added, chunks: in_background(chunks), chunk_count });
+        }
+        for roster in std::iter::once(plan.target).chain(plan.origins) {
+            rows.add_source(roster)?;
+        }
+        Ok(rows)
+    }
+
+    fn add_source(&mut self, roster: Roster) -> anyhow::Result<()> {
+        for block in roster.changed_blocks() {
+            let bytes = postcard::to_stdvec(block)?;
+            self.blocks.push(PartWrite { source_id: roster.source.id, number: block.number, bytes });
+        }
+        let changes = Some(roster.changes()).filter(|changes| !changes.is_empty());
+        let changes = changes.map(postcard::to_stdvec).transpose()?;
+        let live_count = roster.live_count_after();
+        let source = roster.source;
+        self.sources.push(SourceWrite {
+            id: source.id,
+            planned_from: source.revision,
+            fingerprint: source.fingerprint,
+            key: source.key,
+            title: source.details.title,
+            author: source.details.author,
+            url: source.details.url,
+            live_before: source.live_count,
+            live_count,
+            place_count: source.place_count,
+            vacancy_count: source.vacancy_count,
+            chunk_count: source.chunk_count,
+            changes,
+        });
+        Ok(())
+    }
+
+    /// Gives the new revision, or `None` if what the plan was made from is not what is stored.
+    pub async fn store(mut self, connection: &mut PgConnection, provider: &Provider) -> Result<Option<Uuid>> {
+        let revision = Uuid::now_v7();
+        let stored = match self.bulk.take() {
+            None => self.call(connection, provider, revision).await,
+            Some(bulk) => self.call_and_copy(bulk, connection, provider, revision).await,
+        };
+        match stored {
+            Ok(()) => Ok(Some(revision)),
+            Err(error) if is_overtaken(&error) => Ok(None),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    async fn call(
+        &self,
+        connection: &mut PgConnection,
+        provider: &Provider,
+        revision: Uuid,
+    ) -> sqlx::Result<()> {
+        sqlx::query!(
+            "select store_plan($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+            provider.tenant.workspace_id(),
+            provider.plugin_id,
+            provider.token_id,
+            revision,
+            self.counts as Option<Counts>,
+            &self.sources as &[SourceWrite],
+            &self.blocks as &[PartWrite],
+            &self.chunks as &[PartWrite],
+            &self.added as &[LocationWrite],
+            &self.relocated as &[LocationWrite],
+        )
+        .execute(connection)
+        .await
+        .map(drop)
+    }
+
+    async fn call_and_copy(
+        &self,
+        bulk: Bulk,
+        connection: &mut PgConnection,
+        provider: &Provider,
+        revision: Uuid,
+    ) -> sqlx::Result<()> {
+        let mut transaction = connection.begin().await?;
+        self.call(&mut transaction, provider, revision).await?;
+        bulk.copy(&mut transaction, provider.tenant.workspace_id()).await?;
+        transaction.commit().await
+    }
+}
+
+impl Bulk {
+    async fn copy(mut self, transaction: &mut PgConnection, workspace_id: Uuid) -> sqlx::Result<()> {
+        let workspace_id = workspace_id.as_bytes();
+        let statement = "copy excerpt_locations (workspace_id, ref, source_id, block) from stdin binary";
+        let mut copy = Copy::start(transaction, statement).await?;
+        for LocationWrite { excerpt, source_id, block } in &self.added {
+            copy.row(&[workspace_id, excerpt.as_bytes(), source_id.as_bytes(), &block.to_be_bytes()]).await?;
+        }
+        copy.finish().await?;
+
+        let statement = "copy text_chunks (workspace_id, source_id, number, compressed) from stdin binary";
+        let mut copy = Copy::start(transaction, statement).await?;
+        for _ in 0..self.chunk_count {
+            let chunk = self.chunks.recv().await.context("compression stopped early").flatten();
+            let chunk = chunk.map_err(|error| sqlx::Error::Encode(error.into()))?;
+            copy.row(&[workspace_id, chunk.source_id.as_bytes(), &chunk.number.to_be_bytes(), &chunk.bytes])
+                .await?;
+        }
+        copy.finish().await
+    }
+}
+
+/// Keeps the provider's other writers out until the transaction ends.
+pub async fn lock(transaction: &mut PgConnection, provider: &Provider) -> Result<()> {
+    sqlx::query!(
+        "select from providers where workspace_id = $1 and plugin_id = $2 for no key update",
+        provider.tenant.workspace_id(),
+        provider.plugin_id,
+    )
+    .execute(transaction)
+    .await?;
+    Ok(())
+}
+
+/// In the order of their index, so that each of its pages is visited once.
+fn locations(mut arrivals: Vec<Arrival>, source_id: Uuid) -> Vec<LocationWrite> {
+    arrivals.sort_unstable_by_key(|arrival| arrival.excerpt.as_u128());
+    let row = |Arrival { excerpt, block }| LocationWrite { excerpt, source_id, block };
+    arrivals.into_iter().map(row).collect()
+}
+
+fn compressed(
+    chunks: Vec<NewChunk>,
+    source_id: Uuid,
+    batch_text: Arc<Vec<u8>>,
+) -> impl Iterator<Item = anyhow::Result<PartWrite>> {
+    chunks.into_iter().map(move |chunk| {
+        Ok(PartWrite { source_id, number: chunk.number, bytes: chunk.compress(&batch_text)? })
+    })
+}
+
+/// Runs an iterator on another thread, until its end or until the receiver is dropped.
+fn in_background<T: Send + 'static>(
+    mut items: impl Iterator<Item = T> + Send + 'static,
+) -> mpsc::UnboundedReceiver<T> {
+    let (sender, receiver) = mpsc::unbounded_channel();
+    tokio::task::spawn_blocking(move || items.all(|item| sender.send(item).is_ok()));
+    receiver
+}
+
+fn is_overtaken(error: &sqlx::Error) -> bool {
+    const SERIALIZATION_FAILURE: &str = "40001";
+    error.as_database_error().is_some_and(|error| {
+        error.is_unique_violation() || error.code().is_some_and(|code| code == SERIALIZATION_FAILURE)
+    })
+}

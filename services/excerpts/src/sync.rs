@@ -1,0 +1,116 @@
+//! Replace and patch: all or nothing, and as if concurrent calls ran one after another.
+//!
+//! A sync reads without a lock, plans, and stores its plan only if no source in it has changed
+//! since. That fails when another node wrote in between, or when an id that looked new belongs to
+//! another source. The sync then starts again under the provider's lock, where it cannot fail so.
+
+use excerpta_foundation::body::{MAX_BATCH_BYTES, Upload, run_heavy};
+use excerpta_foundation::error::Kind;
+use excerpta_foundation::{Error, Result};
+use sqlx::{Connection, PgConnection};
+use uuid::Uuid;
+
+use crate::batch::{self, Batch};
+use crate::plan::{Counts, Plan, Survey};
+use crate::provider::Provider;
+use crate::queue;
+use crate::revision::Revision;
+use crate::source::Key;
+use crate::store::{survey, write};
+
+/// Planning for fewer places than this is quicker than handing a thread over.
+const HEAVY_PLACES: usize = 2000;
+
+/// A call to change one source.
+pub struct Sync {
+    pub provider: Provider,
+    pub key: Key,
+    pub dry_run: bool,
+    pub if_match: Option<String>,
+}
+
+pub struct Outcome {
+    pub counts: Counts,
+    pub sync_id: Option<Uuid>,
+    pub revision: Revision,
+}
+
+impl Sync {
+    pub async fn replace(&self, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
+        let _place = queue::wait(self.provider.ids).await;
+        let body = body.decode().await?;
+        let fingerprint = run_heavy(body.is_large(), || batch::digest(body.bytes()));
+        let mut connection = self.provider.tenant.database().acquire().await?;
+
+        let survey = survey::target(&mut connection, &self.provider, &self.key, fingerprint).await?;
+        if survey.target.source.fingerprint == Some(fingerprint) {
+            return Ok(Outcome::unwritten(Counts::default(), self.matching_revision(&survey)?));
+        }
+        let batch =
+            run_heavy(body.is_large(), || Batch::replacing(body.text()?, fingerprint, self.provider.ids))?;
+        // Only a write finds out by itself that an id is a move.
+        let survey = if self.dry_run { self.survey_all(&mut connection, &batch).await? } else { survey };
+        self.apply(&mut connection, &batch, survey).await
+    }
+
+    pub async fn patch(&self, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
+        let _place = queue::wait(self.provider.ids).await;
+        let body = body.decode().await?;
+        let batch = run_heavy(body.is_large(), || Batch::patching(body.text()?, self.provider.ids))?;
+        let mut connection = self.provider.tenant.database().acquire().await?;
+
+        let survey = self.survey_all(&mut connection, &batch).await?;
+        self.apply(&mut connection, &batch, survey).await
+    }
+
+    async fn apply(&self, connection: &mut PgConnection, batch: &Batch, survey: Survey) -> Result<Outcome> {
+        if let Some(outcome) = self.attempt(connection, batch, survey).await? {
+            return Ok(outcome);
+        }
+        let mut transaction = connection.begin().await?;
+        write::lock(&mut transaction, &self.provider).await?;
+        let survey = self.survey_all(&mut transaction, batch).await?;
+        let outcome = self.attempt(&mut transaction, batch, survey).await?;
+        let outcome = outcome.ok_or_else(|| anyhow::anyhow!("a sync was overtaken under its lock"))?;
+        transaction.commit().await?;
+        Ok(outcome)
+    }
+
+    /// Gives `None`, having written nothing, if the survey turns out to be wrong.
+    async fn attempt(
+        &self,
+        connection: &mut PgConnection,
+        batch: &Batch,
+        survey: Survey,
+    ) -> Result<Option<Outcome>> {
+        let revision = self.matching_revision(&survey)?;
+        let is_heavy = survey.target.places_at_hand() + batch.items().len() > HEAVY_PLACES;
+        let plan = run_heavy(is_heavy, || Plan::new(survey, batch));
+        let (counts, is_sync) = (plan.counts, plan.changes_excerpts());
+        if self.dry_run || !(is_sync || plan.details_changed) {
+            return Ok(Some(Outcome::unwritten(counts, revision)));
+        }
+        let rows = run_heavy(is_heavy, || write::Rows::of(plan, batch.text()))?;
+        let stored = rows.store(connection, &self.provider).await?;
+        Ok(stored.map(|id| Outcome { counts, sync_id: is_sync.then_some(id), revision: Revision(Some(id)) }))
+    }
+
+    async fn survey_all(&self, connection: &mut PgConnection, batch: &Batch) -> Result<Survey> {
+        survey::all_named(connection, &self.provider, &self.key, batch).await
+    }
+
+    fn matching_revision(&self, survey: &Survey) -> Result<Revision> {
+        let revision = Revision(survey.target.source.revision);
+        if self.if_match.as_ref().is_some_and(|tags| !revision.is_among(tags)) {
+            let detail = format!("The source has changed: `If-Match` does not name its ETag, {revision}.");
+            return Err(Error::new(Kind::Stale, "precondition_failed", detail));
+        }
+        Ok(revision)
+    }
+}
+
+impl Outcome {
+    fn unwritten(counts: Counts, revision: Revision) -> Self {
+        Self { counts, sync_id: None, revision }
+    }
+}

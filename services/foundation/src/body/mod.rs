@@ -1,0 +1,159 @@
+//! Request bodies: received within limits of size, time and memory, then decoded.
+
+mod admission;
+mod typed;
+
+use std::io::Read;
+use std::time::{Duration, Instant};
+
+use axum::body::{Body, HttpBody};
+use axum::extract::{FromRequest, Request};
+use axum::http::HeaderMap;
+use axum::http::header::CONTENT_ENCODING;
+use flate2::bufread::MultiGzDecoder;
+use futures_util::StreamExt;
+
+pub use self::admission::run_heavy;
+use self::admission::{Room, Turn};
+pub use self::typed::Valid;
+use crate::error::Kind;
+use crate::{Error, Result};
+
+/// The limit on routes that take a batch.
+pub const MAX_BATCH_BYTES: usize = 64 << 20;
+/// The limit on all other routes. A body this small never waits in a queue.
+pub const MAX_SMALL_BYTES: usize = 256 << 10;
+
+/// How long a client may stall. Each byte that it sends earns some of this time back.
+const PATIENCE: Duration = Duration::from_secs(10);
+const SLOWEST_BYTES_PER_SECOND: f64 = 8192.0;
+
+/// A body of at most `LIMIT` bytes that has arrived whole, and may still be compressed.
+pub struct Upload<const LIMIT: usize> {
+    bytes: Vec<u8>,
+    gzipped: bool,
+    room: Room,
+}
+
+/// A decoded body. A large one holds a turn at the processor until it is dropped.
+pub struct Document {
+    bytes: Vec<u8>,
+    turn: Option<Turn>,
+    _room: Room,
+}
+
+impl<S: Sync, const LIMIT: usize> FromRequest<S> for Upload<LIMIT> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        let gzipped = is_gzipped(request.headers())?;
+        let mut room = Room::default();
+        let bytes = receive(request.into_body(), LIMIT, &mut room).await?;
+        Ok(Self { bytes, gzipped, room })
+    }
+}
+
+impl<const LIMIT: usize> Upload<LIMIT> {
+    /// Waits for a turn if the body turns out to be large.
+    pub async fn decode(self) -> Result<Document> {
+        let Self { mut bytes, gzipped, room } = self;
+        if gzipped {
+            if let Some(bytes) = inflate(&bytes, MAX_SMALL_BYTES)? {
+                return Ok(Document { bytes, turn: None, _room: room });
+            }
+        } else if bytes.len() <= MAX_SMALL_BYTES {
+            return Ok(Document { bytes, turn: None, _room: room });
+        }
+        if LIMIT <= MAX_SMALL_BYTES {
+            return Err(too_large(LIMIT));
+        }
+        let turn = Turn::wait().await?;
+        if gzipped {
+            bytes = run_heavy(true, || inflate(&bytes, LIMIT))?.ok_or_else(|| too_large(LIMIT))?;
+        }
+        Ok(Document { bytes, turn: Some(turn), _room: room })
+    }
+}
+
+impl Document {
+    pub fn is_large(&self) -> bool {
+        self.turn.is_some()
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The body as text, without a byte-order mark.
+    pub fn text(&self) -> Result<&str> {
+        let text = simdutf8::compat::from_utf8(&self.bytes).map_err(|error| {
+            malformed(format!("The body is not UTF-8: see byte {}.", error.valid_up_to()))
+        })?;
+        Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
+    }
+}
+
+fn is_gzipped(headers: &HeaderMap) -> Result<bool> {
+    let Some(encoding) = headers.get(CONTENT_ENCODING) else { return Ok(false) };
+    match encoding.as_bytes().to_ascii_lowercase().as_slice() {
+        b"gzip" | b"x-gzip" => Ok(true),
+        b"identity" => Ok(false),
+        _ => {
+            let detail = "`Content-Encoding` must be `gzip`, or absent.";
+            Err(Error::new(Kind::UnsupportedEncoding, "unsupported_encoding", detail))
+        }
+    }
+}
+
+async fn receive(body: Body, limit: usize, room: &mut Room) -> Result<Vec<u8>> {
+    let announced = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
+    if announced > limit {
+        return Err(too_large(limit));
+    }
+    let mut pieces = body.into_data_stream();
+    let mut bytes = Vec::with_capacity(announced.min(MAX_SMALL_BYTES));
+    let mut patience = PATIENCE;
+    loop {
+        let waiting_since = Instant::now();
+        let piece = match tokio::time::timeout(patience, pieces.next()).await {
+            Ok(Some(Ok(piece))) => piece,
+            Ok(None) => return Ok(bytes),
+            Ok(Some(Err(_))) => return Err(malformed("The body broke off before its end.".into())),
+            Err(_) => {
+                let detail = "The body stopped arriving, or came too slowly.";
+                return Err(Error::new(Kind::TooSlow, "body_timeout", detail));
+            }
+        };
+        let earned = Duration::from_secs_f64(piece.len() as f64 / SLOWEST_BYTES_PER_SECOND);
+        patience = (patience.saturating_sub(waiting_since.elapsed()) + earned).min(PATIENCE);
+
+        let received = bytes.len() + piece.len();
+        if received > limit {
+            return Err(too_large(limit));
+        }
+        if received > MAX_SMALL_BYTES {
+            room.grow(piece.len()).await?;
+            bytes.reserve_exact(announced.saturating_sub(bytes.len()));
+        }
+        bytes.extend_from_slice(&piece);
+    }
+}
+
+/// Gives `None` as soon as the output passes `limit`.
+fn inflate(compressed: &[u8], limit: usize) -> Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    MultiGzDecoder::new(compressed)
+        .take(limit as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| malformed(format!("The body is not valid gzip: {error}.")))?;
+    Ok((bytes.len() <= limit).then_some(bytes))
+}
+
+fn too_large(limit: usize) -> Error {
+    let detail = format!("The body must be at most {limit} bytes once decoded.");
+    Error::new(Kind::TooLarge, "body_too_large", detail)
+}
+
+pub(crate) fn malformed(detail: String) -> Error {
+    Error::new(Kind::Malformed, "malformed_body", detail)
+}

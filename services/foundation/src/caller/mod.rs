@@ -1,0 +1,81 @@
+//! Who is calling. These extractors are the only source of a [`Tenant`], so a handler cannot reach
+//! a workspace without saying in its signature who may call it.
+//!
+//! Each makes one indexed read, and nothing is cached: a revocation holds from the next request.
+
+mod member;
+mod plugin;
+
+use axum::extract::FromRequestParts;
+use axum::http::header::AUTHORIZATION;
+use axum::http::request::Parts;
+use uuid::Uuid;
+
+pub use self::member::{Member, Owner, Role, User, Viewer};
+pub use self::plugin::{Permission, Plugin};
+use crate::database::Database;
+use crate::error::Kind;
+use crate::secret::{Claims, Holder};
+use crate::{App, Error, Result};
+
+pub const WORKSPACE_HEADER: &str = "Excerpta-Workspace";
+
+/// The database, for one workspace that the caller may use. Every query binds `workspace_id`.
+#[derive(Clone)]
+pub struct Tenant {
+    app: App,
+    workspace_id: Uuid,
+}
+
+impl Tenant {
+    pub fn workspace_id(&self) -> Uuid {
+        self.workspace_id
+    }
+
+    pub fn database(&self) -> &Database {
+        self.app.site_database()
+    }
+}
+
+/// The holder of any good token.
+pub enum Caller {
+    Member(Member<Viewer>),
+    Plugin(Plugin),
+}
+
+impl FromRequestParts<App> for Caller {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let claims = bearer_claims(parts, app)?;
+        let named = named_workspace(parts);
+        Ok(match claims.holder {
+            Holder::User(id) => Self::Member(Member::authenticate(app, id, claims.id, named).await?),
+            Holder::PluginIn(id) => Self::Plugin(Plugin::authenticate(app, id, claims.id, named).await?),
+        })
+    }
+}
+
+fn bearer_claims(parts: &Parts, app: &App) -> Result<Claims> {
+    let token = parts
+        .headers
+        .get(AUTHORIZATION)
+        .and_then(|value| value.to_str().ok()?.split_once(' '))
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("Bearer"));
+    let Some((_, token)) = token else {
+        let detail = "Send a token in the header `Authorization: Bearer TOKEN`.";
+        return Err(Error::new(Kind::Unauthenticated, "token_missing", detail));
+    };
+    app.secret().verify_token(token.trim()).ok_or_else(invalid_token)
+}
+
+/// A header that is no id names the nil workspace, which does not exist.
+fn named_workspace(parts: &Parts) -> Option<Uuid> {
+    let value = parts.headers.get(WORKSPACE_HEADER)?;
+    Some(Uuid::try_parse_ascii(value.as_bytes()).unwrap_or_default())
+}
+
+fn invalid_token() -> Error {
+    let detail = "The token has expired, was revoked, or is not from this service.";
+    Error::new(Kind::Unauthenticated, "token_invalid", detail)
+}

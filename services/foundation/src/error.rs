@@ -1,0 +1,96 @@
+//! The one error type. It knows no HTTP: `problem` turns it into an answer.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use crate::database;
+use crate::validation::Violation;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug)]
+pub struct Error {
+    pub(crate) kind: Kind,
+    /// Stable, for programs to match on.
+    pub(crate) code: &'static str,
+    /// For people. It goes to the caller and never to the log.
+    pub(crate) detail: Cow<'static, str>,
+    /// For the log. It never goes to the caller.
+    pub(crate) cause: Option<anyhow::Error>,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    Malformed,
+    Unauthenticated,
+    Forbidden,
+    NotFound,
+    WrongMethod,
+    TooSlow,
+    Conflict,
+    Stale,
+    TooLarge,
+    UnsupportedEncoding,
+    Invalid(Vec<Violation>),
+    Throttled { retry_after: Duration },
+    Unavailable,
+    Internal,
+}
+
+impl Error {
+    pub fn new(kind: Kind, code: &'static str, detail: impl Into<Cow<'static, str>>) -> Self {
+        Self { kind, code, detail: detail.into(), cause: None }
+    }
+
+    /// What belongs to someone else gets this error too, so that the two look the same.
+    pub fn not_found(what: &str) -> Self {
+        Self::new(Kind::NotFound, "not_found", format!("There is no such {what}."))
+    }
+
+    pub fn permission_denied(detail: impl Into<Cow<'static, str>>) -> Self {
+        Self::new(Kind::Forbidden, "permission_denied", detail)
+    }
+
+    pub fn bad_parameter(name: &str, cause: impl std::fmt::Display) -> Self {
+        Self::new(Kind::Malformed, "invalid_parameter", format!("`{name}` {cause}."))
+    }
+
+    /// One broken rule, at the JSON Pointer of its field.
+    pub fn invalid(pointer: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self::violating(vec![Violation { pointer: pointer.into(), detail: detail.into() }])
+    }
+
+    pub(crate) fn violating(violations: Vec<Violation>) -> Self {
+        let detail = match violations.as_slice() {
+            [] => String::new(),
+            [only] => format!("{only}."),
+            [first, ..] => format!("{first}. See `errors` for the other broken rules."),
+        };
+        Self::new(Kind::Invalid(violations), "validation_failed", detail)
+    }
+}
+
+impl From<anyhow::Error> for Error {
+    fn from(cause: anyhow::Error) -> Self {
+        let detail = "The service failed. Its operator can find the cause by the request id.";
+        Self { cause: Some(cause), ..Self::new(Kind::Internal, "internal_error", detail) }
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(cause: sqlx::Error) -> Self {
+        if !database::is_unavailable(&cause) {
+            return anyhow::Error::from(cause).into();
+        }
+        let detail = "The database is away or busy. Try again shortly.";
+        let error = Self::new(Kind::Unavailable, "database_unavailable", detail);
+        Self { cause: Some(cause.into()), ..error }
+    }
+}
+
+/// For commands, whose reader is the operator.
+impl From<Error> for anyhow::Error {
+    fn from(error: Error) -> Self {
+        error.cause.unwrap_or_else(|| Self::msg(error.detail))
+    }
+}

@@ -1,0 +1,122 @@
+//! Reads JSON where serde's own types are too strict or too slow. Apart from [`check_syntax`],
+//! these functions take text that serde has already found to be well formed.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{Deserializer, IgnoredAny, Visitor};
+
+use crate::Result;
+use crate::body::malformed;
+
+pub fn check_syntax(text: &str) -> Result<()> {
+    match serde_json::from_str::<IgnoredAny>(text) {
+        Ok(_) => Ok(()),
+        Err(error) => Err(malformed(format!("The body is not JSON: {error}."))),
+    }
+}
+
+/// A JSON string, which unlike a Rust string may hold half of a surrogate pair.
+pub struct JsonString<'a> {
+    /// With U+FFFD for each unpaired surrogate. It is borrowed if the string had no escapes.
+    pub text: Cow<'a, str>,
+    pub had_unpaired_surrogate: bool,
+}
+
+impl<'a> JsonString<'a> {
+    /// Gives `None` for a value that is not a string.
+    pub fn decode(raw: &'a str) -> Option<Self> {
+        let inside = raw.strip_prefix('"')?.strip_suffix('"')?;
+        if memchr::memchr(b'\\', inside.as_bytes()).is_none() {
+            return Some(Self { text: inside.into(), had_unpaired_surrogate: false });
+        }
+        serde_json::Deserializer::from_str(raw).deserialize_bytes(Wtf8).ok()
+    }
+
+    /// The text as Postgres can store it: with U+FFFD for each NUL too.
+    pub fn repaired(self) -> Cow<'a, str> {
+        match self.text {
+            Cow::Owned(text) if text.contains('\0') => text.replace('\0', "\u{fffd}").into(),
+            text => text,
+        }
+    }
+}
+
+/// Asked for bytes, serde_json gives an unpaired surrogate as the three bytes `ED xx xx`.
+struct Wtf8;
+
+impl Visitor<'_> for Wtf8 {
+    type Value = JsonString<'static>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
+        if let Ok(text) = simdutf8::basic::from_utf8(bytes) {
+            return Ok(JsonString { text: text.to_owned().into(), had_unpaired_surrogate: false });
+        }
+        let mut text = String::with_capacity(bytes.len());
+        for chunk in bytes.utf8_chunks() {
+            text.push_str(chunk.valid());
+            if chunk.invalid().starts_with(&[0xED]) {
+                text.push(char::REPLACEMENT_CHARACTER);
+            }
+        }
+        Ok(JsonString { text: text.into(), had_unpaired_surrogate: true })
+    }
+}
+
+/// Appends the text of a [`JsonString`] in one spelling, whichever escapes it was sent with.
+#[expect(clippy::ptr_arg, reason = "borrowed text is known to need no escapes")]
+pub fn write_string(text: &Cow<'_, str>, out: &mut Vec<u8>) {
+    match text {
+        Cow::Borrowed(plain) => {
+            out.push(b'"');
+            out.extend_from_slice(plain.as_bytes());
+            out.push(b'"');
+        }
+        Cow::Owned(text) => serde_json::to_writer(out, text).expect("a Vec takes every write"),
+    }
+}
+
+/// Splits a value into its punctuation, strings and other literals, as they were written.
+pub fn tokens(mut raw: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        raw = raw.trim_ascii_start();
+        let bytes = raw.as_bytes();
+        let length = match bytes.first()? {
+            b'{' | b'}' | b'[' | b']' | b':' | b',' => 1,
+            b'"' => string_length(bytes)?,
+            _ => bytes.iter().position(|byte| b",]} \t\r\n".contains(byte)).unwrap_or(bytes.len()),
+        };
+        let token;
+        (token, raw) = raw.split_at(length);
+        Some(token)
+    })
+}
+
+fn string_length(bytes: &[u8]) -> Option<usize> {
+    let mut at = 1;
+    loop {
+        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
+        if bytes[at] == b'"' {
+            return Some(at + 1);
+        }
+        at += 2;
+    }
+}
+
+/// Whether more than `limit` arrays and objects lie inside one another.
+pub fn is_deeper_than(raw: &str, limit: usize) -> bool {
+    let mut depth = 0;
+    raw.len() > 2 * limit
+        && tokens(raw).any(|token| {
+            match token {
+                "{" | "[" => depth += 1,
+                "}" | "]" => depth -= 1,
+                _ => {}
+            }
+            depth > limit
+        })
+}

@@ -1,0 +1,114 @@
+//! Lists, a page at a time. A cursor holds the key of the last item, so no page costs more than the first.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use serde::{Deserialize, Serialize};
+use utoipa::openapi::path::{Parameter, ParameterIn};
+use utoipa::openapi::{Object, Required, Type};
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
+
+use crate::params::Query;
+use crate::{Error, Result};
+
+/// One page of a list.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Page<T> {
+    items: Vec<T>,
+    /// Send it as `cursor` to get the next page. It is `null` on the last.
+    #[schema(required)]
+    next_cursor: Option<String>,
+}
+
+/// Which page a caller asks for, of a list that is ordered by `Key`.
+pub struct Paging<Key, const MAX: u16 = 1000> {
+    pub limit: u16,
+    /// On the first page this is the default key, which comes before all others.
+    pub after: Key,
+}
+
+pub type PagingById = Paging<Uuid>;
+pub type PagingByName = Paging<String>;
+
+impl<Key: Display, const MAX: u16> Paging<Key, MAX> {
+    /// One more than the page holds: that row tells whether another page follows.
+    pub fn rows_to_fetch(&self) -> i64 {
+        i64::from(self.limit) + 1
+    }
+
+    pub fn page<T>(&self, mut rows: Vec<T>, key_of: impl Fn(&T) -> Key) -> Page<T> {
+        let next_cursor = self.cut(&mut rows, key_of);
+        Page { items: rows, next_cursor }
+    }
+
+    /// Cuts `rows` down to the page, and gives the cursor of the next page if there is one.
+    pub fn cut<T>(&self, rows: &mut Vec<T>, key_of: impl Fn(&T) -> Key) -> Option<String> {
+        let has_more = rows.len() > self.limit.into();
+        rows.truncate(self.limit.into());
+        let last = rows.last().filter(|_| has_more)?;
+        Some(URL_SAFE_NO_PAD.encode(format!("{CURSOR_PREFIX}{}", key_of(last))))
+    }
+}
+
+/// Tells our cursors from other text that happens to be Base64.
+const CURSOR_PREFIX: &str = "after ";
+
+fn decode_cursor<Key: FromStr>(cursor: &str) -> Option<Key> {
+    let text = String::from_utf8(URL_SAFE_NO_PAD.decode(cursor).ok()?).ok()?;
+    text.strip_prefix(CURSOR_PREFIX).filter(|key| !key.contains('\0'))?.parse().ok()
+}
+
+impl<S: Sync, Key: FromStr + Default, const MAX: u16> FromRequestParts<S> for Paging<Key, MAX> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Sent {
+            limit: Option<String>,
+            cursor: Option<String>,
+        }
+
+        let Query(sent) = Query::<Sent>::from_request_parts(parts, state).await?;
+        let limit = sent
+            .limit
+            .map_or(Some(MAX), |limit| limit.parse().ok().filter(|limit| (1..=MAX).contains(limit)))
+            .ok_or_else(|| {
+                Error::bad_parameter("limit", format!("must be a whole number from 1 to {MAX}"))
+            })?;
+        let after = sent
+            .cursor
+            .filter(|cursor| !cursor.is_empty())
+            .map_or_else(|| Some(Key::default()), |cursor| decode_cursor(&cursor))
+            .ok_or_else(|| Error::bad_parameter("cursor", "must be a `nextCursor` of this list"))?;
+        Ok(Self { limit, after })
+    }
+}
+
+impl<Key, const MAX: u16> IntoParams for Paging<Key, MAX> {
+    fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
+        let parameter = |name: &str, description: &str, schema: Object| {
+            Parameter::builder()
+                .name(name)
+                .parameter_in(ParameterIn::Query)
+                .required(Required::False)
+                .description(Some(description))
+                .schema(Some(schema))
+                .build()
+        };
+        let limit = Object::builder()
+            .schema_type(Type::Integer)
+            .minimum(Some(1))
+            .maximum(Some(MAX))
+            .default(Some(MAX.into()));
+        vec![
+            parameter("limit", "The most items that the page may hold.", limit.build()),
+            parameter("cursor", "The `nextCursor` of the page before.", Object::with_type(Type::String)),
+        ]
+    }
+}

@@ -1,0 +1,55 @@
+//! Path and query parameters, refused with problem details when they are malformed.
+
+use std::ops::Deref;
+
+use axum::extract::{FromRequestParts, Path as AxumPath, Query as AxumQuery};
+use axum::http::request::Parts;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use uuid::Uuid;
+
+use crate::error::Kind;
+use crate::{Error, Result};
+
+pub struct Path<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Path<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let path = AxumPath::from_request_parts(parts, state).await;
+        path.map(|path| Self(path.0)).map_err(|rejection| malformed(&rejection.body_text()))
+    }
+}
+
+pub struct Query<T>(pub T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let query = AxumQuery::try_from_uri(&parts.uri);
+        query.map(|query| Self(query.0)).map_err(|rejection| malformed(&rejection.body_text()))
+    }
+}
+
+fn malformed(cause: &str) -> Error {
+    Error::new(Kind::Malformed, "invalid_parameter", format!("{cause}."))
+}
+
+/// An id in a path. Ids are opaque to clients, so text that is no id is simply one that names nothing.
+pub struct Id(Uuid);
+
+impl<'de> Deserialize<'de> for Id {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(String::deserialize(deserializer)?.parse().unwrap_or_default()))
+    }
+}
+
+impl Deref for Id {
+    type Target = Uuid;
+
+    fn deref(&self) -> &Uuid {
+        &self.0
+    }
+}

@@ -1,0 +1,43 @@
+//! `excerpta admin`.
+
+use anyhow::Result;
+use excerpta_accounts::site;
+use sqlx::migrate::Migrator;
+
+use crate::settings::Settings;
+use crate::storage::{self, IfInUse};
+
+#[derive(clap::Subcommand)]
+pub enum Task {
+    /// Make an account a site administrator
+    Grant { email: String },
+    /// Give an account a new random password, print it, and end the account's sessions
+    ResetPassword { email: String },
+    /// Recover from a lost secret: adopt the current one, end all tokens, and keep everything else
+    ResetSecret,
+}
+
+impl Task {
+    pub async fn run(self, settings: &Settings, migrator: &Migrator) -> Result<()> {
+        let report = storage::with_database(settings, migrator, IfInUse::Join, async |database| {
+            Ok(match self {
+                Self::Grant { email } => {
+                    site::grant_administrator(&database, &email).await?;
+                    format!("{email} is now a site administrator.")
+                }
+                Self::ResetPassword { email } => {
+                    let password = site::reset_password(&database, &email).await?;
+                    format!("The new password of {email} is: {password}")
+                }
+                Self::ResetSecret => {
+                    site::reset_secret(&database, &storage::secret(settings)?).await?;
+                    "The database now goes with this secret. Every session, plugin token and invitation has \
+                     ended. Restart each node with this secret."
+                        .into()
+                }
+            })
+        });
+        println!("{}", report.await?);
+        Ok(())
+    }
+}

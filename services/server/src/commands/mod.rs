@@ -1,0 +1,38 @@
+//! The program's commands.
+
+mod admin;
+mod demo;
+mod serve;
+
+use anyhow::Result;
+use sqlx::migrate::Migrator;
+
+use crate::http;
+use crate::settings::Settings;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run the service
+    Serve,
+    /// Serve from a scratch folder, with an account, a plugin and a sample source ready
+    Demo,
+    /// Manage accounts and the secret, whether or not the service is running
+    #[command(subcommand)]
+    Admin(admin::Task),
+    /// Print the OpenAPI document
+    Openapi,
+}
+
+impl Command {
+    pub async fn run(self, settings: Settings, migrator: &Migrator) -> Result<()> {
+        match self {
+            Self::Serve => serve::run(&settings, migrator, serve::greet).await,
+            Self::Demo => demo::run(settings, migrator).await,
+            Self::Admin(task) => task.run(&settings, migrator).await,
+            Self::Openapi => {
+                print!("{}", http::spec_json());
+                Ok(())
+            }
+        }
+    }
+}

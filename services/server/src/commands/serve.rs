@@ -1,0 +1,97 @@
+//! `excerpta serve`.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use excerpta_accounts::site;
+use excerpta_foundation::App;
+use excerpta_foundation::database::Database;
+use excerpta_foundation::secret::random_text;
+use serde_json::json;
+use sqlx::migrate::Migrator;
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::http;
+use crate::settings::Settings;
+use crate::storage::{self, IfInUse};
+
+const TIDYING_INTERVAL: Duration = Duration::from_secs(3600);
+
+/// Serves until a signal comes. `greet` gives what to print once the service is ready.
+pub async fn run(
+    settings: &Settings,
+    migrator: &Migrator,
+    greet: impl AsyncFnOnce(&App) -> Result<String>,
+) -> Result<()> {
+    let stop_requested = stop_signal()?;
+    let secret = storage::secret(settings)?;
+    storage::with_database(settings, migrator, IfInUse::Refuse, async |database| {
+        ensure!(
+            site::knows_secret(&database, &secret).await?,
+            "this database goes with another secret. Set EXCERPTA_SECRET to the one that the other nodes \
+             use, or restore the file `secret` in the data folder. If it is lost, `excerpta admin \
+             reset-secret` ends all tokens and keeps everything else"
+        );
+        let listener = TcpListener::bind(&settings.listen).await.with_context(|| {
+            format!("cannot listen on {}; set EXCERPTA_LISTEN to another address", settings.listen)
+        })?;
+        let address = listener.local_addr()?;
+        let public_url = settings.public_url.clone().unwrap_or_else(|| url_of(address));
+        let app = App::new(database.clone(), secret, public_url, settings.signup);
+
+        println!(
+            "Excerpta is serving at {url}\nThe API reference is at {url}/docs\n{}",
+            greet(&app).await?,
+            url = app.public_url()
+        );
+        tracing::info!(%address, "serving");
+        let tidying = tokio::spawn(tidy(database));
+        http::serve(listener, http::router(app), stop_requested).await;
+        tidying.abort();
+        Ok(())
+    })
+    .await
+}
+
+/// The first-account link, while the site has no administrator.
+pub async fn greet(app: &App) -> Result<String> {
+    let Some(invitation) = site::first_account_token(app).await? else { return Ok(String::new()) };
+    let account = json!({"email": "you@example.com", "password": random_text(), "invitation": invitation});
+    Ok(format!(
+        "\nThis link creates the first account, which administers the site. It works once:\n\n  {}\n\n\
+         To use it, put your own address and password into this command:\n\n  \
+         curl {}/v1/accounts --json '{account}'\n",
+        excerpta_accounts::link_for(app, &invitation),
+        app.public_url(),
+    ))
+}
+
+/// Listens from this call on, so that a signal during the start also leads to an orderly stop.
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+fn url_of(mut address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    format!("http://{address}")
+}
+
+async fn tidy(database: Database) {
+    loop {
+        if let Err(error) = site::forget_expired(&database).await {
+            tracing::warn!(cause = format!("{:#}", anyhow::Error::from(error)), "cannot delete expired rows");
+        }
+        tokio::time::sleep(TIDYING_INTERVAL).await;
+    }
+}

@@ -1,0 +1,73 @@
+//! The folder that holds the private Postgres and the generated secret.
+
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use etcetera::BaseStrategy;
+use excerpta_foundation::secret::random_text;
+use tempfile::NamedTempFile;
+
+pub struct DataFolder(PathBuf);
+
+/// The right to run the folder's Postgres. The system takes it back however the process ends.
+pub struct Lock {
+    _file: File,
+}
+
+impl DataFolder {
+    /// Creates the folder if need be.
+    pub fn open(chosen: Option<&Path>) -> Result<Self> {
+        let path = match chosen {
+            Some(path) => std::path::absolute(path)?,
+            None if nix::unistd::geteuid().is_root() => "/var/lib/excerpta".into(),
+            None => etcetera::base_strategy::choose_native_strategy()?.data_dir().join("excerpta"),
+        };
+        // Others may pass through but not look, since root runs Postgres as another user.
+        DirBuilder::new().recursive(true).mode(0o711).create(&path).with_context(|| {
+            format!("cannot create the data folder {}; set EXCERPTA_DATA_DIR to another", path.display())
+        })?;
+        Ok(Self(path.canonicalize()?))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Gives `None` while another process has the lock.
+    pub fn try_lock(&self) -> Result<Option<Lock>> {
+        let path = self.0.join("lock");
+        let file = File::options().create(true).append(true).mode(0o600).open(&path);
+        let file = file.with_context(|| format!("cannot open {}", path.display()))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Lock { _file: file })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => {
+                Err(error).with_context(|| format!("cannot lock {}", path.display()))
+            }
+        }
+    }
+
+    /// Generates the secret the first time.
+    pub fn secret(&self) -> Result<String> {
+        let path = self.0.join("secret");
+        if !path.exists() {
+            self.generate_secret(&path).with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        let secret = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(secret.trim().to_owned())
+    }
+
+    /// The file appears whole and only for its owner. Of two nodes that race, the first wins.
+    fn generate_secret(&self, path: &Path) -> std::io::Result<()> {
+        let mut file = NamedTempFile::new_in(&self.0)?;
+        writeln!(file, "{}{}", random_text(), random_text())?;
+        file.as_file().sync_all()?;
+        match file.persist_noclobber(path) {
+            Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
+            _ => File::open(&self.0)?.sync_all(),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The router, and the layers that every request passes.
+
+mod drain;
+mod health;
+mod listener;
+mod request_log;
+mod spec;
+
+use std::time::Duration;
+
+use axum::http::header::{CONTENT_TYPE, ETAG, RETRY_AFTER};
+use axum::response::{IntoResponse, Redirect};
+use axum::routing::get;
+use axum::{Router, middleware};
+use excerpta_foundation::error::Kind;
+use excerpta_foundation::{App, Error};
+use tower::ServiceBuilder;
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::cors::{AllowHeaders, AllowMethods, Any, CorsLayer};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_swagger_ui::{Config, SwaggerUi};
+
+pub use self::listener::serve;
+
+const HOW_TO_JOIN: &str = "This link is an invitation to Excerpta.
+
+To create an account, send its `invitation` parameter to POST /v1/accounts, with your `email` and a \
+`password`. If you have an account, send it to POST /v1/memberships. Both are described at /docs.
+";
+
+fn api() -> OpenApiRouter<App> {
+    OpenApiRouter::with_openapi(spec::frame())
+        .merge(excerpta_excerpts::routes())
+        .merge(excerpta_accounts::routes())
+        .merge(excerpta_plugins::routes())
+        .merge(health::routes())
+}
+
+pub fn spec_json() -> String {
+    spec::complete(api().into_openapi())
+}
+
+pub fn router(app: App) -> Router {
+    let spec = axum::body::Bytes::from(spec_json());
+    // The default validator would send the spec's address to another host.
+    let reference = Config::from("../openapi.json").validator_url("none").use_base_layout();
+    let layers = ServiceBuilder::new()
+        .map_request(drain::unread_body)
+        .layer(cors())
+        .layer(middleware::from_fn(request_log::observe))
+        .layer(CatchPanicLayer::custom(|_| {
+            Error::from(anyhow::anyhow!("a handler panicked")).into_response()
+        }));
+
+    Router::from(api())
+        .route("/", get(Redirect::temporary("docs/")))
+        .route("/openapi.json", get(([(CONTENT_TYPE, "application/json")], spec)))
+        .route(excerpta_accounts::JOIN_PATH, get(HOW_TO_JOIN))
+        .merge(SwaggerUi::new("/docs").config(reference))
+        .fallback(async || Error::not_found("route"))
+        .method_not_allowed_fallback(async || {
+            Error::new(
+                Kind::WrongMethod,
+                "method_not_allowed",
+                "This route takes only the methods in `Allow`.",
+            )
+        })
+        .layer(layers)
+        .with_state(app)
+}
+
+/// Any origin may call, because a token is never sent unless the caller holds it.
+fn cors() -> CorsLayer {
+    CorsLayer::new()
+        .allow_origin(Any)
+        .allow_methods(AllowMethods::mirror_request())
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers([ETAG, RETRY_AFTER, request_log::REQUEST_ID_HEADER])
+        .max_age(Duration::from_secs(7200))
+}

@@ -1,0 +1,137 @@
+//! Completes the OpenAPI document. A route declares only what is its own. What follows from taking
+//! a token, a body or a parameter is added here, once.
+
+use excerpta_foundation::body::MAX_SMALL_BYTES;
+use excerpta_foundation::caller::WORKSPACE_HEADER;
+use excerpta_foundation::problem::{self, Problem};
+use serde_json::json;
+use utoipa::openapi::path::{Operation, Parameter, ParameterIn};
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
+use utoipa::openapi::{Content, Header, Object, OpenApi, Ref, RefOr, Required, Response, Type};
+
+#[derive(utoipa::OpenApi)]
+#[openapi(
+    info(title = "Excerpta", description = include_str!("spec.md"), license(name = "MIT", identifier = "MIT")),
+    components(schemas(Problem)),
+    tags(
+        (name = "Excerpts", description = "What a plugin writes and reads."),
+        (name = "Accounts", description = "Signing up and signing in."),
+        (name = "Workspaces", description = "Workspaces, their members and invitations."),
+        (name = "Installations", description = "A workspace's plugins, their grants and their tokens."),
+        (name = "Health", description = "Probes for whatever runs the service."),
+    ),
+)]
+struct Frame;
+
+const TOKENS: [(&str, &str); 2] = [
+    (
+        "userToken",
+        "From signing up or in. An operation that names a role needs at least that role in the workspace.",
+    ),
+    ("pluginToken", "From `createToken`. It belongs to one installation in one workspace."),
+];
+
+pub fn frame() -> OpenApi {
+    let mut spec = <Frame as utoipa::OpenApi>::openapi();
+    for (name, description) in TOKENS {
+        let bearer = Http::builder()
+            .scheme(HttpAuthScheme::Bearer)
+            .bearer_format("JWT")
+            .description(Some(description));
+        spec.components
+            .get_or_insert_default()
+            .add_security_scheme(name, SecurityScheme::Http(bearer.build()));
+    }
+    spec
+}
+
+pub fn complete(mut spec: OpenApi) -> String {
+    for path in spec.paths.paths.values_mut() {
+        let operations = [&mut path.get, &mut path.put, &mut path.post, &mut path.patch, &mut path.delete];
+        operations.into_iter().flatten().for_each(complete_operation);
+    }
+    spec.to_pretty_json().expect("the spec has only string keys") + "\n"
+}
+
+fn complete_operation(operation: &mut Operation) {
+    let security = operation.security.get_or_insert_default();
+    let takes =
+        |scheme: &str, roles: &[&str]| security.contains(&SecurityRequirement::new(scheme, roles.to_vec()));
+    let takes_token = !security.is_empty();
+    let takes_plugin = takes("pluginToken", &[]);
+    let takes_member = ["viewer", "editor", "owner"].iter().any(|role| takes("userToken", &[role]));
+    let takes_parameters = operation.parameters.as_ref().is_some_and(|parameters| !parameters.is_empty());
+    let takes_body = operation.request_body.is_some();
+    let has_own_limit = operation.responses.responses.contains_key("413");
+    let uses_database = operation.operation_id.as_deref() != Some("checkLiveness");
+
+    let small_limit = format!("`body_too_large`: more than {} KiB once decoded.", MAX_SMALL_BYTES >> 10);
+    let errors = [
+        (takes_parameters, "400", "`invalid_parameter`."),
+        (takes_body, "400", "`malformed_body`: not JSON, not UTF-8, or not the gzip that it claims to be."),
+        (
+            takes_token,
+            "401",
+            "`token_missing`, or `token_invalid` for one that is forged, expired or revoked.",
+        ),
+        (
+            takes_token,
+            "403",
+            "`permission_denied`: the wrong kind of token, or too low a role. `plugin_disabled`.",
+        ),
+        (
+            takes_member || takes_plugin,
+            "404",
+            "`not_found`: `Excerpta-Workspace` names a workspace that is not yours.",
+        ),
+        (takes_body, "408", "`body_timeout`: the body stalled for 10 s."),
+        (takes_body && !has_own_limit, "413", &small_limit),
+        (takes_body, "415", "`unsupported_encoding`: only gzip is understood."),
+        (takes_body, "422", "`validation_failed`: `errors` points at each broken rule. Nothing was written."),
+        (uses_database, "503", "`database_unavailable` or `busy`: try again after `Retry-After`."),
+    ];
+    for (_, status, description) in errors.into_iter().filter(|(applies, ..)| *applies) {
+        let response =
+            operation.responses.responses.entry(status.into()).or_insert_with(|| Response::new("").into());
+        if let RefOr::T(response) = response {
+            response.description = format!("{} {description}", response.description).trim_start().into();
+        }
+    }
+    for (status, response) in &mut operation.responses.responses {
+        if let (RefOr::T(response), Ok(status @ 400..)) = (response, status.parse()) {
+            describe_problem(status, response);
+        }
+    }
+    if takes_member {
+        operation.parameters.get_or_insert_default().push(workspace_header().into());
+    }
+}
+
+fn describe_problem(status: u16, response: &mut Response) {
+    let title = axum::http::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
+    let mut example = json!({
+        "status": status, "title": title, "detail": "…", "code": response.description.split('`').nth(1),
+        "requestId": "7d1f5a0e-3c92-4b6d-8e14-a90b2c7f3d58",
+    });
+    if status == 422 {
+        example["errors"] = json!([{"pointer": "/items/17/quote", "detail": "must not be blank"}]);
+    }
+    let content = Content::builder().schema(Some(Ref::from_schema_name("Problem"))).example(Some(example));
+    response.content.insert(problem::MEDIA_TYPE.into(), content.build().into());
+    if matches!(status, 429 | 503) {
+        let seconds = Header::builder()
+            .schema(Some(Object::with_type(Type::Integer)))
+            .description(Some("Seconds to wait."));
+        response.headers.insert("Retry-After".into(), seconds.build().into());
+    }
+}
+
+fn workspace_header() -> Parameter {
+    Parameter::builder()
+        .name(WORKSPACE_HEADER)
+        .parameter_in(ParameterIn::Header)
+        .required(Required::False)
+        .description(Some("The id of the workspace to act in. The default is your own."))
+        .schema(Some(Object::with_type(Type::String)))
+        .build()
+}

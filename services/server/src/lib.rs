@@ -1,0 +1,57 @@
+//! The program around the capabilities: settings, commands, the private Postgres and the HTTP
+//! server. It uses every other crate, and none uses it.
+
+mod commands;
+mod data_folder;
+mod http;
+mod postgres;
+mod settings;
+mod storage;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use clap::Parser;
+use sqlx::migrate::Migrator;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::commands::Command;
+use crate::settings::Settings;
+
+/// A sync service for people's highlights. With no command, it serves.
+#[derive(Parser)]
+#[command(name = "excerpta", version)]
+struct Invocation {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[tokio::main]
+pub async fn run(migrator: Migrator) -> ExitCode {
+    let Invocation { command, settings } = Invocation::parse();
+    start_logging(settings.log);
+    match command.unwrap_or(Command::Serve).run(settings, &migrator).await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("excerpta: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Logs go to standard error: as text for a person at a terminal, and otherwise as JSON lines.
+fn start_logging(level: Level) {
+    // Libraries may put what they handle into their own debugging lines.
+    let filter = Targets::new().with_default(level.min(Level::WARN)).with_target("excerpta", level);
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    let lines = if std::io::stderr().is_terminal() {
+        lines.boxed()
+    } else {
+        lines.json().flatten_event(true).boxed()
+    };
+    tracing_subscriber::registry().with(lines).with(filter).init();
+}

@@ -1,0 +1,63 @@
+//! Settings. Each is both a flag and an environment variable.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use excerpta_foundation::app::Signup;
+use tracing::Level;
+use url::Url;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Settings")]
+pub struct Settings {
+    /// Postgres 15 or later. Without it, a private Postgres runs under the data folder
+    #[arg(long, global = true, env = "DATABASE_URL", value_name = "URL", hide_env_values = true)]
+    pub database_url: Option<String>,
+
+    /// Holds the private Postgres and the generated secret [default: the platform's data folder]
+    #[arg(long, global = true, env = "EXCERPTA_DATA_DIR", value_name = "FOLDER")]
+    pub data_dir: Option<PathBuf>,
+
+    /// The address to serve on
+    #[arg(
+        long,
+        global = true,
+        env = "EXCERPTA_LISTEN",
+        value_name = "HOST:PORT",
+        default_value = "127.0.0.1:8080"
+    )]
+    pub listen: String,
+
+    /// The start of every link that the service hands out [default: from the listener]
+    #[arg(long, global = true, env = "EXCERPTA_PUBLIC_URL", value_name = "URL", value_parser = public_url)]
+    pub public_url: Option<String>,
+
+    /// At least 32 characters, the same on every node [default: generated, and kept in the data folder]
+    #[arg(long, global = true, env = "EXCERPTA_SECRET", hide_env_values = true)]
+    pub secret: Option<String>,
+
+    /// Who may create an account
+    #[arg(long, global = true, env = "EXCERPTA_SIGNUP", default_value = "invite", value_parser = signup())]
+    pub signup: Signup,
+
+    /// The folder of `postgres` and `initdb`, for the private Postgres [default: searched for]
+    #[arg(long, global = true, env = "EXCERPTA_POSTGRES_BIN", value_name = "FOLDER")]
+    pub postgres_bin: Option<PathBuf>,
+
+    /// The least that is logged: error, warn or info
+    #[arg(long, global = true, env = "EXCERPTA_LOG", value_name = "LEVEL", default_value = "info")]
+    pub log: Level,
+}
+
+fn signup() -> impl TypedValueParser<Value = Signup> {
+    PossibleValuesParser::new(["invite", "open"])
+        .map(|name| if name == "open" { Signup::Open } else { Signup::ByInvitation })
+}
+
+fn public_url(text: &str) -> Result<String, &'static str> {
+    Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https") && url.query().or(url.fragment()).is_none())
+        .map(|url| url.as_str().trim_end_matches('/').to_owned())
+        .ok_or("it must be an http or https URL with no query, such as https://excerpta.example.com")
+}
