@@ -157,7 +157,7 @@ pub async fn list(owner: Member<Owner>, paging: PagingById) -> Result<Json<Page<
         paging.after,
         paging.rows_to_fetch(),
     )
-    .fetch_all(owner.tenant.database())
+    .fetch_all(owner.tenant.pool())
     .await?;
     Ok(Json(paging.page(invitations, |invitation| invitation.id)))
 }
@@ -178,7 +178,7 @@ pub async fn revoke(owner: Member<Owner>, Path(id): Path<Id>) -> Result<StatusCo
         owner.tenant.workspace_id(),
         *id,
     )
-    .fetch_optional(owner.tenant.database())
+    .fetch_optional(owner.tenant.pool())
     .await?
     .ok_or_else(|| Error::not_found("invitation"))?;
     Ok(StatusCode::NO_CONTENT)

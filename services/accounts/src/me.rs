@@ -64,7 +64,7 @@ pub async fn describe(State(app): State<App>, caller: Caller) -> Result<Json<Me>
                 "select id, email, name, administrator from users where id = $1",
                 member.user.id,
             )
-            .fetch_one(app.site_database())
+            .fetch_one(app.site_database().pool())
             .await?,
             role: member.role,
         }),
@@ -105,7 +105,7 @@ pub async fn change_password(
     Valid(change): Valid<PasswordChange>,
 ) -> Result<StatusCode> {
     let account = sqlx::query!("select email_key, password_hash from users where id = $1", user.id)
-        .fetch_one(app.site_database())
+        .fetch_one(app.site_database().pool())
         .await?;
     let guess = Guess::admit(&app, &account.email_key, client.ip()).await?;
     if !password::matches(&change.current_password, Some(&account.password_hash)).await? {

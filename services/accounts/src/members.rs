@@ -96,7 +96,7 @@ pub async fn list(viewer: Member<Viewer>, paging: PagingById) -> Result<Json<Pag
         paging.after,
         paging.rows_to_fetch(),
     )
-    .fetch_all(viewer.tenant.database())
+    .fetch_all(viewer.tenant.pool())
     .await?;
     Ok(Json(paging.page(members, |member| member.user_id)))
 }
@@ -145,7 +145,7 @@ pub async fn remove(member: Member<Viewer>, Path(path): Path<MemberPath>) -> Res
 /// Gives a member another role, or with `None` removes them.
 async fn reseat(tenant: &Tenant, user_id: Uuid, role: Option<Role>) -> Result<()> {
     let workspace_id = tenant.workspace_id();
-    let mut transaction = tenant.database().begin().await?;
+    let mut transaction = tenant.pool().begin().await?;
     // One change at a time, or two owners could each remove the other.
     sqlx::query!("select from workspaces where id = $1 for no key update", workspace_id)
         .execute(&mut *transaction)

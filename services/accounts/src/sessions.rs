@@ -93,14 +93,14 @@ pub async fn sign_in(
     let email_key = email_key(&credentials.email);
     let guess = Guess::admit(&app, &email_key, client.ip()).await?;
     let user = sqlx::query!("select id, password_hash from users where email_key = $1", email_key)
-        .fetch_optional(app.site_database())
+        .fetch_optional(app.site_database().pool())
         .await?;
     let stored_hash = user.as_ref().map(|user| &*user.password_hash);
     let matches = password::matches(&credentials.password, stored_hash).await?;
     let user = user.filter(|_| matches).ok_or_else(wrong_credentials)?;
     guess.forgive(&app).await?;
 
-    let mut connection = app.site_database().acquire().await?;
+    let mut connection = app.site_database().pool().acquire().await?;
     let signed_in = open(&app, &mut connection, user.id, &user.password_hash).await?;
     Ok((StatusCode::CREATED, Json(signed_in)))
 }
@@ -167,7 +167,7 @@ pub async fn list(State(app): State<App>, user: User, paging: PagingById) -> Res
         paging.after,
         paging.rows_to_fetch(),
     )
-    .fetch_all(app.site_database())
+    .fetch_all(app.site_database().pool())
     .await?;
     Ok(Json(paging.page(sessions, |session| session.id)))
 }
@@ -200,7 +200,7 @@ pub async fn revoke(State(app): State<App>, user: User, Path(id): Path<Id>) -> R
 
 async fn close(app: &App, user: &User, session_id: Uuid) -> Result<bool> {
     let closed = sqlx::query!("delete from sessions where user_id = $1 and id = $2", user.id, session_id)
-        .execute(app.site_database())
+        .execute(app.site_database().pool())
         .await?;
     Ok(closed.rows_affected() > 0)
 }

@@ -20,7 +20,7 @@ pub async fn knows_secret(database: &Database, secret: &Secret) -> Result<bool> 
          returning secret_proof",
         secret.proof(KNOWN_SECRET),
     )
-    .fetch_one(database)
+    .fetch_one(database.pool())
     .await?;
     Ok(secret.is_proof(&proof, KNOWN_SECRET))
 }
@@ -34,7 +34,7 @@ pub async fn reset_secret(database: &Database, secret: &Secret) -> Result<()> {
          update site set secret_proof = $1",
         secret.proof(KNOWN_SECRET),
     )
-    .execute(database)
+    .execute(database.pool())
     .await?;
     Ok(())
 }
@@ -42,7 +42,8 @@ pub async fn reset_secret(database: &Database, secret: &Secret) -> Result<()> {
 /// The invitation for the first account, until the site has an administrator. It is the same on
 /// every node and after a restart.
 pub async fn first_account_token(app: &App) -> Result<Option<String>> {
-    let claimed = sqlx::query_scalar!("select claimed from site").fetch_one(app.site_database()).await?;
+    let claimed =
+        sqlx::query_scalar!("select claimed from site").fetch_one(app.site_database().pool()).await?;
     Ok((!claimed).then(|| app.secret().proof(FIRST_ACCOUNT)))
 }
 
@@ -95,7 +96,7 @@ pub async fn forget_expired(database: &Database) -> Result<()> {
              links as (delete from invitations where expires_at < now())
          delete from password_attempts where forgotten_at < now()",
     )
-    .execute(database)
+    .execute(database.pool())
     .await?;
     Ok(())
 }

@@ -43,7 +43,7 @@ impl Guess {
                 subject,
                 refund,
             )
-            .execute(app.site_database())
+            .execute(app.site_database().pool())
             .await?;
         }
         Ok(())
@@ -75,7 +75,7 @@ async fn count(app: &App, subject: &str, limit: i32) -> Result<()> {
         subject,
         WINDOW_MINUTES,
     )
-    .fetch_one(app.site_database())
+    .fetch_one(app.site_database().pool())
     .await?;
     if counted.attempts <= limit {
         return Ok(());

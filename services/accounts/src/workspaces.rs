@@ -86,7 +86,7 @@ pub async fn list(State(app): State<App>, user: User, paging: PagingById) -> Res
         paging.after,
         paging.rows_to_fetch(),
     )
-    .fetch_all(app.site_database())
+    .fetch_all(app.site_database().pool())
     .await?;
     Ok(Json(paging.page(memberships, |membership| membership.id)))
 }
@@ -103,7 +103,7 @@ pub async fn rename(
 ) -> Result<Json<Workspace>> {
     let id = owner.tenant.workspace_id();
     sqlx::query!("update workspaces set name = $2 where id = $1", id, name)
-        .execute(owner.tenant.database())
+        .execute(owner.tenant.pool())
         .await?;
     Ok(Json(Workspace { id, name }))
 }
@@ -116,5 +116,5 @@ pub async fn insert(transaction: &mut PgConnection, id: Uuid, name: &str) -> Res
 pub async fn current(tenant: &Tenant) -> Result<Workspace> {
     let query =
         sqlx::query_as!(Workspace, "select id, name from workspaces where id = $1", tenant.workspace_id());
-    Ok(query.fetch_one(tenant.database()).await?)
+    Ok(query.fetch_one(tenant.pool()).await?)
 }

@@ -2,9 +2,9 @@
 //! rewritten by a sync. Postgres's cost goes by rows and bytes, and this spends few of either.
 
 use std::cell::RefCell;
-use std::ops::Range;
 
 use anyhow::Context;
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use zstd::bulk::{Compressor, Decompressor};
 use zstd::zstd_safe::get_frame_content_size;
@@ -27,10 +27,10 @@ pub struct TextAddress {
     pub length: usize,
 }
 
-/// A chunk to be stored, as pieces of a batch's text.
+/// A chunk to be stored.
 pub struct NewChunk {
     pub number: i32,
-    pieces: Vec<Range<usize>>,
+    pieces: Vec<Bytes>,
     length: usize,
 }
 
@@ -46,7 +46,7 @@ impl Layout {
         Self { chunks: Vec::new(), chunk_count }
     }
 
-    pub fn add(&mut self, piece: Range<usize>) -> TextAddress {
+    pub fn add(&mut self, piece: Bytes) -> TextAddress {
         let mut open = self.chunks.pop_if(|last| last.length < CHUNK_BYTES).unwrap_or_else(|| {
             self.chunk_count += 1;
             NewChunk { number: self.chunk_count - 1, pieces: Vec::new(), length: 0 }
@@ -60,11 +60,8 @@ impl Layout {
 }
 
 impl NewChunk {
-    pub fn compress(&self, batch_text: &[u8]) -> anyhow::Result<Vec<u8>> {
-        let mut plain = Vec::with_capacity(self.length);
-        for piece in &self.pieces {
-            plain.extend_from_slice(&batch_text[piece.clone()]);
-        }
+    pub fn compress(&self) -> anyhow::Result<Vec<u8>> {
+        let plain = self.pieces.concat();
         let compressed = COMPRESSOR.with_borrow_mut(|compressor| {
             compressor.set_compression_level(COMPRESSION_LEVEL)?;
             compressor.include_checksum(true)?;

@@ -21,6 +21,8 @@ use crate::rules::MAX_ENTRIES;
 use crate::source::Key;
 
 const WINDOW_BYTES: usize = 1 << 20;
+/// A source with no more chunks than this comes whole with its roster, which saves a round trip.
+const PREFETCHED_CHUNKS: i32 = 16;
 
 /// Its key is the number of places that earlier pages have passed.
 pub type ItemPaging = Paging<u32, MAX_ENTRIES>;
@@ -31,6 +33,8 @@ pub struct ItemPage {
     tenant: Tenant,
     source_id: Uuid,
     unsent: VecDeque<Entry>,
+    /// By number, and compressed.
+    prefetched: Option<Vec<Vec<u8>>>,
     next_cursor: Option<String>,
     progress: Progress,
 }
@@ -55,6 +59,7 @@ impl ItemPage {
             tenant: plugin.tenant.clone(),
             source_id: Uuid::nil(),
             unsent: VecDeque::new(),
+            prefetched: None,
             next_cursor: None,
             progress: Progress::Unopened,
         };
@@ -66,23 +71,29 @@ impl ItemPage {
     }
 
     async fn read_roster(&mut self, paging: &ItemPaging) -> Result<()> {
+        let mut connection = self.tenant.warm_connection().await?;
         let source = sqlx::query!(
             r#"select revision, array(
                    select entries from roster_blocks
                    where workspace_id = $1 and source_id = $2
                        and number between $3::bigint / $5::integer and ($3 + $4 + vacancy_count) / $5
                    order by number
-               ) as "blocks!"
+               ) as "blocks!",
+               case when chunk_count <= $6 then array(
+                   select compressed from text_chunks
+                   where workspace_id = $1 and source_id = $2 order by number
+               ) end as chunks
                from sources where workspace_id = $1 and id = $2"#,
             self.tenant.workspace_id(),
             self.source_id,
             i64::from(paging.after),
             paging.rows_to_fetch(),
             PLACES_PER_BLOCK,
+            PREFETCHED_CHUNKS,
         )
-        .fetch_optional(self.tenant.database())
-        .await?;
-        let Some(source) = source else { return Ok(()) };
+        .fetch_optional(&mut *connection)
+        .await;
+        let Some(source) = connection.finish(source)? else { return Ok(()) };
 
         let mut entries = Vec::new();
         for bytes in &source.blocks {
@@ -92,6 +103,7 @@ impl ItemPage {
             );
         }
         self.revision = Revision(Some(source.revision));
+        self.prefetched = source.chunks;
         self.next_cursor = paging.cut(&mut entries, |(passed, _)| *passed);
         self.unsent = entries.into_iter().map(|(_, entry)| entry).collect();
         Ok(())
@@ -103,9 +115,16 @@ impl ItemPage {
 
     /// The next part of the answer.
     pub async fn next_window(&mut self) -> Result<Vec<u8>> {
-        let (mut window, gaps) = self.lay_out_window().context("laying out items")?;
-        if !gaps.is_empty() {
-            self.fill(&mut window, gaps).await?;
+        let (mut window, mut gaps) = self.lay_out_window().context("laying out items")?;
+        gaps.sort_unstable_by_key(|gap| gap.address.chunk);
+        let by_chunk: Vec<&[Gap]> = gaps.chunk_by(|a, b| a.address.chunk == b.address.chunk).collect();
+        match &self.prefetched {
+            Some(chunks) => by_chunk.iter().try_for_each(|gaps| {
+                let number = gaps[0].address.chunk.unsigned_abs() as usize;
+                fill(&mut window, gaps, chunks.get(number).map(Vec::as_slice))
+            })?,
+            None if by_chunk.is_empty() => {}
+            None => self.fetch_and_fill(&mut window, &by_chunk).await?,
         }
         Ok(window)
     }
@@ -134,10 +153,9 @@ impl ItemPage {
         Ok((window, gaps))
     }
 
-    async fn fill(&self, window: &mut [u8], mut gaps: Vec<Gap>) -> Result<()> {
-        gaps.sort_unstable_by_key(|gap| gap.address.chunk);
-        let by_chunk = || gaps.chunk_by(|a, b| a.address.chunk == b.address.chunk);
-        let numbers: Vec<i32> = by_chunk().map(|gaps| gaps[0].address.chunk).collect();
+    async fn fetch_and_fill(&self, window: &mut [u8], by_chunk: &[&[Gap]]) -> Result<()> {
+        let numbers: Vec<i32> = by_chunk.iter().map(|gaps| gaps[0].address.chunk).collect();
+        let mut connection = self.tenant.warm_connection().await?;
         let mut chunks = sqlx::query_scalar!(
             "select (
                  select compressed from text_chunks
@@ -148,17 +166,23 @@ impl ItemPage {
             self.source_id,
             &numbers,
         )
-        .fetch(self.tenant.database());
+        .fetch(&mut *connection);
 
-        let mut unfilled = by_chunk().collect::<Vec<_>>().into_iter();
+        let mut unfilled = by_chunk.iter();
         while let Some(compressed) = chunks.try_next().await? {
-            let chunk = chunks::decompress(&compressed.context("a text chunk is missing")?)?;
-            for Gap { address: TextAddress { start, length, .. }, at } in unfilled.next().unwrap_or_default()
-            {
-                let text = chunk.get(*start..start + length).context("a text chunk is too short")?;
-                window[*at..at + length].copy_from_slice(text);
-            }
+            fill(window, unfilled.next().context("a text chunk was not asked for")?, compressed.as_deref())?;
         }
-        Ok(())
+        drop(chunks);
+        connection.finish(anyhow::Ok(()))
     }
+}
+
+/// Fills the gaps whose text is in this chunk.
+fn fill(window: &mut [u8], gaps: &[Gap], compressed: Option<&[u8]>) -> anyhow::Result<()> {
+    let chunk = chunks::decompress(compressed.context("a text chunk is missing")?)?;
+    for &Gap { address: TextAddress { start, length, .. }, at } in gaps {
+        let text = chunk.get(start..start + length).context("a text chunk is too short")?;
+        window[at..at + length].copy_from_slice(text);
+    }
+    Ok(())
 }

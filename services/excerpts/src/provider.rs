@@ -42,17 +42,22 @@ impl FromRequestParts<App> for Provider {
 pub struct Ids(Uuid);
 
 impl Ids {
+    /// Ids such as `book:17` that share all but their last part also share the first 24 bits of their
+    /// refs. A sync then writes a few neighbouring pages of the index, however large the library is.
     pub fn excerpt(self, external_id: &str) -> Uuid {
-        hash(self.0.as_u128(), external_id)
+        const OWN_BITS: u128 = u128::MAX >> 24;
+        let stem = external_id.rsplit_once([':', '/', '#']).map_or("", |(stem, _)| stem);
+        let key = self.0.as_u128();
+        Uuid::from_u128(hash(key, stem) & !OWN_BITS | hash(key, external_id) & OWN_BITS)
     }
 
     pub fn source(self, key: &str) -> Uuid {
-        hash(!self.0.as_u128(), key)
+        Uuid::from_u128(hash(!self.0.as_u128(), key))
     }
 }
 
-fn hash(key: u128, name: &str) -> Uuid {
-    Uuid::from_bytes(SipHasher13::new_with_key(&key.to_be_bytes()).hash(name.as_bytes()).as_bytes())
+fn hash(key: u128, name: &str) -> u128 {
+    SipHasher13::new_with_key(&key.to_be_bytes()).hash(name.as_bytes()).as_u128()
 }
 
 pub async fn register(plugin: &Plugin, label: &str, open_url: Option<&str>) -> Result<()> {
@@ -69,7 +74,7 @@ pub async fn register(plugin: &Plugin, label: &str, open_url: Option<&str>) -> R
         label,
         open_url,
     )
-    .execute(plugin.tenant.database())
+    .execute(plugin.tenant.pool())
     .await?;
     Ok(())
 }

@@ -71,7 +71,7 @@ pub async fn list(plugin: &Plugin, paging: &PagingByName) -> Result<Page<ListedS
         paging.after,
         paging.rows_to_fetch(),
     )
-    .fetch_all(plugin.tenant.database())
+    .fetch_all(plugin.tenant.pool())
     .await?;
     Ok(paging.page(sources, |source| source.key.clone()))
 }

@@ -4,13 +4,13 @@
 //! since. That fails when another node wrote in between, or when an id that looked new belongs to
 //! another source. The sync then starts again under the provider's lock, where it cannot fail so.
 
-use excerpta_foundation::body::{MAX_BATCH_BYTES, Upload, run_heavy};
+use excerpta_foundation::body::{Document, MAX_BATCH_BYTES, Upload, run_heavy};
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::{Error, Result};
 use sqlx::{Connection, PgConnection};
 use uuid::Uuid;
 
-use crate::batch::{self, Batch};
+use crate::batch::{self, Batch, Verb};
 use crate::plan::{Counts, Plan, Survey};
 use crate::provider::Provider;
 use crate::queue;
@@ -36,31 +36,37 @@ pub struct Outcome {
 }
 
 impl Sync {
-    pub async fn replace(&self, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
+    pub async fn run(&self, verb: Verb, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
         let _place = queue::wait(self.provider.ids).await;
         let body = body.decode().await?;
-        let fingerprint = run_heavy(body.is_large(), || batch::digest(body.bytes()));
-        let mut connection = self.provider.tenant.database().acquire().await?;
+        let mut connection = self.provider.tenant.warm_connection().await?;
+        let outcome = match verb {
+            Verb::Replace => self.replace(&mut connection, &body).await,
+            Verb::Patch => self.patch(&mut connection, &body).await,
+        };
+        if body.is_large() {
+            connection.shrink_buffers();
+        }
+        connection.finish(outcome)
+    }
 
-        let survey = survey::target(&mut connection, &self.provider, &self.key, fingerprint).await?;
+    async fn replace(&self, connection: &mut PgConnection, body: &Document) -> Result<Outcome> {
+        let fingerprint = run_heavy(body.is_large(), || batch::digest(body.bytes()));
+        let survey = survey::target(connection, &self.provider, &self.key, fingerprint).await?;
         if survey.target.source.fingerprint == Some(fingerprint) {
             return Ok(Outcome::unwritten(Counts::default(), self.matching_revision(&survey)?));
         }
         let batch =
             run_heavy(body.is_large(), || Batch::replacing(body.text()?, fingerprint, self.provider.ids))?;
         // Only a write finds out by itself that an id is a move.
-        let survey = if self.dry_run { self.survey_all(&mut connection, &batch).await? } else { survey };
-        self.apply(&mut connection, &batch, survey).await
+        let survey = if self.dry_run { self.survey_all(connection, &batch).await? } else { survey };
+        self.apply(connection, &batch, survey).await
     }
 
-    pub async fn patch(&self, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
-        let _place = queue::wait(self.provider.ids).await;
-        let body = body.decode().await?;
+    async fn patch(&self, connection: &mut PgConnection, body: &Document) -> Result<Outcome> {
         let batch = run_heavy(body.is_large(), || Batch::patching(body.text()?, self.provider.ids))?;
-        let mut connection = self.provider.tenant.database().acquire().await?;
-
-        let survey = self.survey_all(&mut connection, &batch).await?;
-        self.apply(&mut connection, &batch, survey).await
+        let survey = self.survey_all(connection, &batch).await?;
+        self.apply(connection, &batch, survey).await
     }
 
     async fn apply(&self, connection: &mut PgConnection, batch: &Batch, survey: Survey) -> Result<Outcome> {
@@ -90,7 +96,7 @@ impl Sync {
         if self.dry_run || !(is_sync || plan.details_changed) {
             return Ok(Some(Outcome::unwritten(counts, revision)));
         }
-        let rows = run_heavy(is_heavy, || write::Rows::of(plan, batch.text()))?;
+        let rows = run_heavy(is_heavy, || write::Rows::of(plan))?;
         let stored = rows.store(connection, &self.provider).await?;
         Ok(stored.map(|id| Outcome { counts, sync_id: is_sync.then_some(id), revision: Revision(Some(id)) }))
     }

@@ -1,14 +1,21 @@
 //! Connections to Postgres, and the settings that the service's statements rely on.
 
-use std::time::Duration;
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
+use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{ConnectOptions, Executor, PgPool};
+use sqlx::{ConnectOptions, Connection, Executor, PgConnection, PgPool, PgTransaction, Postgres};
 
-pub type Database = PgPool;
+use crate::{Error, Result};
 
 const MAX_CONNECTIONS: u32 = 16;
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
+/// Fewer than all, so that those who wait on the pool are always served.
+const MAX_KEPT: usize = 8;
+/// A kept connection that has rested for longer is pinged, in case Postgres has restarted.
+const TRUSTED_REST: Duration = Duration::from_secs(1);
 
 /// Every statement follows an index from a workspace or a user, so one plan serves all callers. Left
 /// to choose, Postgres plans a scan while a table is small and keeps it after the first large sync.
@@ -18,15 +25,109 @@ const SESSION_SETTINGS: &str = "
     set jit = off;
     set default_transaction_isolation = 'read committed'";
 
-pub fn open(options: PgConnectOptions) -> Database {
-    PgPoolOptions::new()
-        .max_connections(MAX_CONNECTIONS)
-        .acquire_timeout(ACQUIRE_TIMEOUT)
-        .test_before_acquire(false)
-        .after_connect(|connection, _| {
-            Box::pin(async move { connection.execute(SESSION_SETTINGS).await.map(drop) })
-        })
-        .connect_lazy_with(options.disable_statement_logging())
+#[derive(Clone)]
+pub struct Database {
+    pool: PgPool,
+    kept: Arc<Mutex<Vec<Kept>>>,
+}
+
+struct Kept {
+    connection: PoolConnection<Postgres>,
+    since: Instant,
+}
+
+/// A connection from [`Database::warm`]. It is closed if it is dropped without [`Self::finish`].
+pub struct WarmConnection<'a> {
+    database: &'a Database,
+    connection: Option<PoolConnection<Postgres>>,
+}
+
+impl Database {
+    pub fn open(options: PgConnectOptions) -> Self {
+        let pool = PgPoolOptions::new()
+            .max_connections(MAX_CONNECTIONS)
+            .acquire_timeout(ACQUIRE_TIMEOUT)
+            .after_connect(|connection, _| {
+                Box::pin(async move { connection.execute(SESSION_SETTINGS).await.map(drop) })
+            })
+            .connect_lazy_with(options.disable_statement_logging());
+        Self { pool, kept: Arc::default() }
+    }
+
+    pub fn pool(&self) -> &PgPool {
+        &self.pool
+    }
+
+    pub async fn begin(&self) -> sqlx::Result<PgTransaction<'static>> {
+        self.pool.begin().await
+    }
+
+    /// The connection that was used last, for the calls that plugins make all day. The pool would
+    /// give the one whose caches are coldest, and ping it on the way out and on the way back.
+    pub async fn warm(&self) -> sqlx::Result<WarmConnection<'_>> {
+        loop {
+            let Some(Kept { mut connection, since }) = self.kept().pop() else { break };
+            if since.elapsed() < TRUSTED_REST || answers(&mut connection).await {
+                return Ok(WarmConnection { database: self, connection: Some(connection) });
+            }
+            connection.close_on_drop();
+        }
+        Ok(WarmConnection { database: self, connection: Some(self.pool.acquire().await?) })
+    }
+
+    pub async fn close(&self) {
+        self.kept().clear();
+        self.pool.close().await;
+    }
+
+    fn kept(&self) -> MutexGuard<'_, Vec<Kept>> {
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+async fn answers(connection: &mut PgConnection) -> bool {
+    matches!(tokio::time::timeout(ACQUIRE_TIMEOUT, connection.ping()).await, Ok(Ok(())))
+}
+
+impl WarmConnection<'_> {
+    /// Gives the connection back, according to how the work on it ended.
+    pub fn finish<T>(mut self, outcome: Result<T, impl Into<Error>>) -> Result<T> {
+        let outcome = outcome.map_err(Into::into);
+        match &outcome {
+            Ok(_) => {
+                let mut kept = self.database.kept();
+                let connection = self.connection.take().filter(|_| kept.len() < MAX_KEPT);
+                kept.extend(connection.map(|connection| Kept { connection, since: Instant::now() }));
+            }
+            // The caller's own fault. The pool rolls back whatever was begun.
+            Err(error) if error.cause.is_none() => self.connection = None,
+            Err(_) => {}
+        }
+        outcome
+    }
+}
+
+impl Drop for WarmConnection<'_> {
+    fn drop(&mut self) {
+        // Left in the middle of a `COPY`, it could pass the pool's check and still be an answer behind.
+        if let Some(connection) = &mut self.connection {
+            connection.close_on_drop();
+        }
+    }
+}
+
+impl Deref for WarmConnection<'_> {
+    type Target = PgConnection;
+
+    fn deref(&self) -> &PgConnection {
+        self.connection.as_ref().expect("only `finish` takes the connection")
+    }
+}
+
+impl DerefMut for WarmConnection<'_> {
+    fn deref_mut(&mut self) -> &mut PgConnection {
+        self.connection.as_mut().expect("only `finish` takes the connection")
+    }
 }
 
 /// Whether the error says that Postgres is away or overloaded, rather than that a statement is wrong.

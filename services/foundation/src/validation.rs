@@ -50,6 +50,11 @@ impl Violations {
         checked.map_err(|detail| self.add(pointer, detail)).ok()
     }
 
+    pub fn append(&mut self, later: Self) {
+        self.0.extend(later.0);
+        self.0.truncate(MAX_VIOLATIONS);
+    }
+
     pub fn into_result(self) -> Result<()> {
         if self.0.is_empty() { Ok(()) } else { Err(Error::violating(self.0)) }
     }

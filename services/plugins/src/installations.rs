@@ -148,7 +148,7 @@ pub async fn install(
         &requested as &[Permission],
         &granted as &[Permission],
     )
-    .fetch_optional(owner.tenant.database())
+    .fetch_optional(owner.tenant.pool())
     .await?
     .ok_or_else(|| {
         let detail = format!("`{}` is already installed in this workspace.", manifest.id);
@@ -183,7 +183,7 @@ pub async fn list(viewer: Member<Viewer>, paging: PagingByName) -> Result<Json<P
         paging.after,
         paging.rows_to_fetch(),
     )
-    .fetch_all(viewer.tenant.database())
+    .fetch_all(viewer.tenant.pool())
     .await?;
     Ok(Json(paging.page(installations, |installation| installation.plugin_id.clone())))
 }
@@ -198,7 +198,7 @@ pub async fn list(viewer: Member<Viewer>, paging: PagingByName) -> Result<Json<P
     ),
 )]
 pub async fn get(viewer: Member<Viewer>, Path(path): Path<InstallationPath>) -> Result<Json<Installation>> {
-    let mut connection = viewer.tenant.database().acquire().await?;
+    let mut connection = viewer.tenant.pool().acquire().await?;
     Ok(Json(find(&mut connection, viewer.tenant.workspace_id(), path.plugin_id()?).await?))
 }
 
@@ -219,7 +219,7 @@ pub async fn update(
     Valid(change): Valid<InstallationChange>,
 ) -> Result<Json<Installation>> {
     let (workspace_id, plugin_id) = (owner.tenant.workspace_id(), path.plugin_id()?);
-    let mut transaction = owner.tenant.database().begin().await?;
+    let mut transaction = owner.tenant.pool().begin().await?;
     lock(&mut transaction, workspace_id, plugin_id).await?;
     let mut installation = find(&mut transaction, workspace_id, plugin_id).await?;
     change.apply_to(&mut installation)?;
@@ -260,7 +260,7 @@ pub async fn uninstall(owner: Member<Owner>, Path(path): Path<InstallationPath>)
         owner.tenant.workspace_id(),
         path.plugin_id()?,
     )
-    .fetch_optional(owner.tenant.database())
+    .fetch_optional(owner.tenant.pool())
     .await?
     .ok_or_else(not_installed)?;
     Ok(StatusCode::NO_CONTENT)

@@ -143,7 +143,7 @@ pub async fn list(
     paging: PagingById,
 ) -> Result<Json<Page<Token>>> {
     let (workspace_id, plugin_id) = (owner.tenant.workspace_id(), path.plugin_id()?);
-    let mut connection = owner.tenant.database().acquire().await?;
+    let mut connection = owner.tenant.pool().acquire().await?;
     installations::find(&mut connection, workspace_id, plugin_id).await?;
     let tokens = sqlx::query_as!(
         Token,
@@ -181,7 +181,7 @@ pub async fn revoke(
         installation.plugin_id()?,
         *token.id,
     )
-    .fetch_optional(owner.tenant.database())
+    .fetch_optional(owner.tenant.pool())
     .await?
     .ok_or_else(|| Error::not_found("token"))?;
     Ok(StatusCode::NO_CONTENT)

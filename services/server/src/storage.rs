@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use excerpta_foundation::database::{self, Database};
+use excerpta_foundation::database::Database;
 use excerpta_foundation::secret::Secret;
 use sqlx::migrate::Migrator;
 use sqlx::postgres::PgConnectOptions;
@@ -33,7 +33,7 @@ pub async fn with_database<T>(
     let (options, private) = locate(settings, if_in_use).await?;
     let outcome = async {
         prepare(&options, migrator).await?;
-        let database = database::open(options);
+        let database = Database::open(options);
         let outcome = work(database.clone()).await;
         // A connection that is still busy is cut when the process ends.
         tokio::time::timeout(CLOSE_TIMEOUT, database.close()).await.ok();

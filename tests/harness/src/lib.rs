@@ -1,1 +1,14 @@
+//! Runs the real binary on a real Postgres and calls it over HTTP, for the tests and the benchmark.
+//! It knows nothing of the service's insides, and panics on anything unexpected.
 
+#![expect(clippy::unwrap_used, reason = "a failure here should fail the test")]
+
+mod actors;
+mod client;
+mod corpus;
+mod server;
+
+pub use actors::{PASSWORD, Plugin, User, new_email, source_path};
+pub use client::{Call, Client, Reply};
+pub use corpus::{Corpus, IdStyle};
+pub use server::{Launcher, Server, wait_until};

@@ -5,11 +5,16 @@ use excerpta_foundation::json::{self, JsonString};
 use excerpta_foundation::validation::Checked;
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::outline::NULL;
 use crate::rules::{MAX_ANCHOR_DEPTH, MAX_ANCHOR_LENGTH};
 
 /// Appends the anchor to `out`, and gives a digest that does not depend on the order of its keys.
 pub fn write(raw: &str, out: &mut Vec<u8>) -> Checked<u128> {
-    if raw != "null" && !raw.starts_with('{') {
+    if raw == NULL {
+        out.extend_from_slice(NULL.as_bytes());
+        return Ok(0);
+    }
+    if !raw.starts_with('{') {
         return Err("must be an object".into());
     }
     if json::is_deeper_than(raw, MAX_ANCHOR_DEPTH) {

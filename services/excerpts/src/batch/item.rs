@@ -1,90 +1,87 @@
-//! One item: checked field by field, and written in the one spelling that is stored and hashed.
+//! Items: checked field by field, and written in the one spelling that is stored and hashed.
 
 use std::borrow::Cow;
-use std::fmt;
+use std::num::NonZero;
+use std::sync::LazyLock;
+use std::thread;
 
+use bytes::Bytes;
 use excerpta_foundation::json::{self, JsonString};
 use excerpta_foundation::text::TextRule;
 use excerpta_foundation::validation::{Checked, PointerStep, Violations};
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
 use uuid::Uuid;
 
+use super::outline::{NULL, RawItem};
 use super::{anchor, digest};
+use crate::provider::Ids;
 use crate::rules::{Color, ExternalId, Location, MAX_IGNORED_DEPTH, Note, Quote, WebUrl};
 
-const NULL: &str = "null";
+/// Fewer are not worth a thread of their own.
+const ITEMS_PER_THREAD: usize = 2500;
+/// About what an item's stored form adds to its values.
+const FRAME_BYTES: usize = 100;
 
-/// An item's fields as JSON text. One that is absent is `null`.
-pub struct RawItem<'a> {
-    external_id: &'a str,
-    quote: &'a str,
-    note: &'a str,
-    location: &'a str,
-    url: &'a str,
-    color: &'a str,
-    time: &'a str,
-    anchor: &'a str,
-    /// The name of an unknown field that is nested too deeply to let pass.
-    too_deep: Option<Cow<'a, str>>,
+static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+
+pub struct Item {
+    /// Its ref.
+    pub excerpt: Uuid,
+    pub digest: Uuid,
+    /// The JSON object that is stored and read back.
+    pub text: Bytes,
 }
 
-impl<'de> Deserialize<'de> for RawItem<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(RawItem {
-            external_id: NULL,
-            quote: NULL,
-            note: NULL,
-            location: NULL,
-            url: NULL,
-            color: NULL,
-            time: NULL,
-            anchor: NULL,
-            too_deep: None,
-        })
-    }
-}
-
-impl<'de> Visitor<'de> for RawItem<'de> {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut fields: A) -> Result<Self, A::Error> {
-        while let Some((key, value)) = fields.next_entry::<&RawValue, &RawValue>()? {
-            let name = JsonString::decode(key.get()).map(|key| key.text).unwrap_or_default();
-            let value = value.get();
-            match &*name {
-                "externalId" => self.external_id = value,
-                "quote" => self.quote = value,
-                "note" => self.note = value,
-                "location" => self.location = value,
-                "url" => self.url = value,
-                "color" => self.color = value,
-                "time" => self.time = value,
-                "anchor" => self.anchor = value,
-                _ if json::is_deeper_than(value, MAX_IGNORED_DEPTH) => self.too_deep = Some(name),
-                _ => {}
-            }
+/// Reads the items of the list named `list`, a long one on several cores. An item is `None` only if
+/// its id is bad, so that an id which occurs twice is reported beside the other broken rules.
+pub fn read_all(raw: &[RawItem<'_>], list: &str, ids: Ids, violations: &mut Violations) -> Vec<Option<Item>> {
+    let share = raw.len().div_ceil(*CORES).max(ITEMS_PER_THREAD);
+    let mut shares = raw.chunks(share).enumerate().map(|(number, raw)| {
+        move || {
+            Reader { list, ids, index: number * share, violations: Violations::default(), text: Vec::new() }
+                .read_share(raw)
         }
-        Ok(self)
-    }
+    });
+    thread::scope(|scope| {
+        let own = shares.next();
+        let others: Vec<_> = shares.map(|work| scope.spawn(work)).collect();
+        let others = others.into_iter().map(|other| other.join().expect("reading an item does not panic"));
+        let mut items = Vec::with_capacity(raw.len());
+        for (share, broken_rules) in own.map(|work| work()).into_iter().chain(others) {
+            items.extend(share);
+            violations.append(broken_rules);
+        }
+        items
+    })
 }
 
-/// Appends the item at `index` of `list` to `text`, and notes the rules that it breaks.
-pub struct Reader<'a> {
-    pub list: &'a str,
-    pub index: usize,
-    pub violations: &'a mut Violations,
-    pub text: &'a mut Vec<u8>,
+struct Reader<'a> {
+    list: &'a str,
+    ids: Ids,
+    index: usize,
+    violations: Violations,
+    /// The items so far, end to end.
+    text: Vec<u8>,
 }
 
 impl Reader<'_> {
-    /// Gives the item's id and digest. It does so whenever the id is good, so that an id which
-    /// occurs twice is reported beside the other broken rules.
-    pub fn read<'a>(mut self, raw: &RawItem<'a>) -> Option<(Cow<'a, str>, Uuid)> {
+    fn read_share(mut self, raw: &[RawItem<'_>]) -> (Vec<Option<Item>>, Violations) {
+        let size = |raw: &RawItem<'_>| raw.external_id.len() + raw.quote.len() + raw.note.len() + FRAME_BYTES;
+        self.text.reserve(raw.iter().map(size).sum::<usize>() * 5 / 4);
+        let mut read = Vec::with_capacity(raw.len());
+        for raw in raw {
+            let start = self.text.len();
+            read.push((self.read(raw), start..self.text.len()));
+            self.index += 1;
+        }
+        let text = Bytes::from(self.text);
+        let items = read.into_iter().map(|(hashes, range)| {
+            hashes.map(|(excerpt, digest)| Item { excerpt, digest, text: text.slice(range) })
+        });
+        (items.collect(), self.violations)
+    }
+
+    /// Appends the item's text, and gives its ref and digest.
+    fn read(&mut self, raw: &RawItem<'_>) -> Option<(Uuid, Uuid)> {
         let start = self.text.len();
         self.text.push(b'{');
         let id = self.string("externalId", external_id(raw.external_id).map(Some));
@@ -101,20 +98,22 @@ impl Reader<'_> {
 
         // The anchor keeps the order of its keys, which the digest must not depend on.
         let fields_digest = digest(&self.text[start..]).as_u128();
-        let anchor_digest = anchor::write(raw.anchor, self.text);
+        let anchor_digest = anchor::write(raw.anchor, &mut self.text);
         let anchor_digest = self.check("anchor", anchor_digest).unwrap_or_default();
         self.text.push(b'}');
 
         if let Some(name) = &raw.too_deep {
             self.check::<()>(name, Err(format!("must be at most {MAX_IGNORED_DEPTH} deep")));
         }
-        Some((id?, Uuid::from_u128(fields_digest ^ anchor_digest)))
+        Some((self.ids.excerpt(&id?), Uuid::from_u128(fields_digest ^ anchor_digest)))
     }
 
+    // Inlined, each name is a constant and needs no call to be copied.
+    #[inline(always)]
     fn string<'a>(&mut self, name: &str, checked: Checked<Option<Cow<'a, str>>>) -> Option<Cow<'a, str>> {
         let value = self.field(name, checked);
         match &value {
-            Some(value) => json::write_string(value, self.text),
+            Some(value) => json::write_string(value, &mut self.text),
             None => self.write(NULL),
         }
         self.text.push(b',');
@@ -122,6 +121,7 @@ impl Reader<'_> {
     }
 
     /// Writes the field's name, and gives its value if it has a good one.
+    #[inline(always)]
     fn field<T>(&mut self, name: &str, checked: Checked<Option<T>>) -> Option<T> {
         self.write("\"");
         self.write(name);

@@ -2,44 +2,36 @@
 
 mod anchor;
 mod item;
-mod parse;
+mod outline;
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::borrow::Cow;
 
 use excerpta_foundation::Result;
-use foldhash::HashMap;
+use excerpta_foundation::validation::{Checked, Violations};
+use foldhash::{HashMap, HashMapExt};
 use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_128;
 
+pub use self::item::Item;
+use self::outline::Outline;
 use crate::provider::Ids;
+use crate::rules::{Author, Title};
 use crate::source::Details;
 
-#[derive(Clone, Copy)]
-enum Verb {
-    /// The request's hash goes with it, to be stored.
-    Replace {
-        fingerprint: Uuid,
-    },
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verb {
+    Replace,
     Patch,
 }
 
 pub struct Batch {
     verb: Verb,
+    /// The hash of a replace's body, to be stored with the source.
+    fingerprint: Option<Uuid>,
     details: NamedDetails,
     items: Vec<Item>,
-    /// Every item as the JSON that is stored and read back, end to end.
-    text: Arc<Vec<u8>>,
     /// By ref, for each excerpt that the call names.
     wishes: HashMap<Uuid, Wish>,
-}
-
-pub struct Item {
-    /// Its ref.
-    pub excerpt: Uuid,
-    pub digest: Uuid,
-    /// Its part of the batch's text.
-    pub text: Range<usize>,
 }
 
 /// What a batch wants for one excerpt.
@@ -52,7 +44,6 @@ pub enum Wish {
 }
 
 /// The outer `None` is a field that the call does not name, and the inner one a `null`.
-#[derive(Default)]
 struct NamedDetails {
     title: Option<Option<String>>,
     author: Option<Option<String>>,
@@ -61,19 +52,42 @@ struct NamedDetails {
 
 impl Batch {
     pub fn replacing(body: &str, fingerprint: Uuid, ids: Ids) -> Result<Self> {
-        parse::parse(body, Verb::Replace { fingerprint }, ids)
+        Ok(Self { fingerprint: Some(fingerprint), ..Self::read(body, Verb::Replace, "items", ids)? })
     }
 
     pub fn patching(body: &str, ids: Ids) -> Result<Self> {
-        parse::parse(body, Verb::Patch, ids)
+        Self::read(body, Verb::Patch, "upsert", ids)
+    }
+
+    fn read(body: &str, verb: Verb, list: &str, ids: Ids) -> Result<Self> {
+        let mut violations = Violations::default();
+        let outline = Outline::of(body, verb, &mut violations)?;
+        let details = NamedDetails::read(&outline, &mut violations);
+        let items = item::read_all(&outline.items, list, ids, &mut violations);
+
+        let mut wishes = HashMap::with_capacity(items.len() + outline.removals.len());
+        for (index, item) in items.iter().enumerate() {
+            if item.as_ref().is_some_and(|item| wishes.insert(item.excerpt, Wish::Write(index)).is_some()) {
+                violations.add(
+                    format_args!("/{list}/{index}/externalId"),
+                    "must differ from that of every earlier item",
+                );
+            }
+        }
+        for (index, raw) in outline.removals.iter().enumerate() {
+            let pointer = format_args!("/remove/{index}");
+            if let Some(id) = violations.check(pointer, item::external_id(raw))
+                && let Wish::Write(_) = wishes.entry(ids.excerpt(&id)).or_insert(Wish::Remove)
+            {
+                violations.add(pointer, "must not also be in `upsert`");
+            }
+        }
+        violations.into_result()?;
+        Ok(Self { verb, fingerprint: None, details, items: items.into_iter().flatten().collect(), wishes })
     }
 
     pub fn items(&self) -> &[Item] {
         &self.items
-    }
-
-    pub fn text(&self) -> &Arc<Vec<u8>> {
-        &self.text
     }
 
     pub fn named_excerpts(&self) -> Vec<Uuid> {
@@ -81,14 +95,11 @@ impl Batch {
     }
 
     pub fn is_replace(&self) -> bool {
-        self.fingerprint().is_some()
+        self.verb == Verb::Replace
     }
 
     pub fn fingerprint(&self) -> Option<Uuid> {
-        match self.verb {
-            Verb::Replace { fingerprint } => Some(fingerprint),
-            Verb::Patch => None,
-        }
+        self.fingerprint
     }
 
     pub fn wish_for(&self, excerpt: Uuid) -> Wish {
@@ -98,8 +109,8 @@ impl Batch {
 
     pub fn details_after(&self, stored: &Details) -> Details {
         let unnamed = match self.verb {
-            Verb::Replace { .. } if self.items.is_empty() => return stored.clone(),
-            Verb::Replace { .. } => Details::default(),
+            Verb::Replace if self.items.is_empty() => return stored.clone(),
+            Verb::Replace => Details::default(),
             Verb::Patch => stored.clone(),
         };
         let NamedDetails { title, author, url } = &self.details;
@@ -107,6 +118,19 @@ impl Batch {
             title: title.clone().map_or(unnamed.title, Option::unwrap_or_default),
             author: author.clone().unwrap_or(unnamed.author),
             url: url.clone().unwrap_or(unnamed.url),
+        }
+    }
+}
+
+impl NamedDetails {
+    fn read(outline: &Outline<'_>, violations: &mut Violations) -> Self {
+        let mut check = |pointer, named: Option<Checked<Option<Cow<'_, str>>>>| {
+            Some(violations.check(pointer, named?)?.map(String::from))
+        };
+        Self {
+            title: check("/title", outline.title.map(|raw| item::prose(raw, &Title::RULE))),
+            author: check("/author", outline.author.map(|raw| item::prose(raw, &Author::RULE))),
+            url: check("/url", outline.url.map(item::url)),
         }
     }
 }

@@ -14,6 +14,7 @@ use uuid::Uuid;
 
 use super::schemas::{Patch, Replacement};
 use super::{SourcePath, joined};
+use crate::batch::Verb;
 use crate::plan::Counts;
 use crate::provider::Provider;
 use crate::source::Key;
@@ -32,7 +33,7 @@ use crate::sync::{Outcome, Sync};
     request_body = Replacement, responses(Answers),
 )]
 pub async fn replace(sync: Sync, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
-    sync.replace(body).await
+    sync.run(Verb::Replace, body).await
 }
 
 /// Change some of a source's excerpts
@@ -45,7 +46,7 @@ pub async fn replace(sync: Sync, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcom
     request_body = Patch, responses(Answers),
 )]
 pub async fn patch(sync: Sync, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
-    sync.patch(body).await
+    sync.run(Verb::Patch, body).await
 }
 
 // An unknown parameter is refused: a misspelt `dryRun` would otherwise write.

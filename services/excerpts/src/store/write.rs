@@ -1,8 +1,6 @@
 //! Stores a plan. A small one is a single call of `store_plan`. A large one makes that call in a
 //! transaction and sends its bulk after it by `COPY`, while another thread compresses the text.
 
-use std::sync::Arc;
-
 use anyhow::Context;
 use excerpta_foundation::Result;
 use sqlx::{Connection, PgConnection};
@@ -10,7 +8,6 @@ use tokio::sync::mpsc;
 use uuid::Uuid;
 
 use super::copy::Copy;
-use crate::chunks::NewChunk;
 use crate::plan::{Arrival, Counts, Plan};
 use crate::provider::Provider;
 use crate::roster::Roster;
@@ -72,7 +69,7 @@ struct LocationWrite {
 }
 
 impl Rows {
-    pub fn of(plan: Plan, batch_text: &Arc<Vec<u8>>) -> anyhow::Result<Self> {
+    pub fn of(plan: Plan) -> anyhow::Result<Self> {
         let target_id = plan.target.source.id;
         let mut rows = Self {
             counts: plan.changes_excerpts().then_some(plan.counts),
@@ -84,7 +81,9 @@ impl Rows {
             bulk: None,
         };
         let chunk_count = plan.chunks.len();
-        let chunks = compressed(plan.chunks, target_id, Arc::clone(batch_text));
+        let chunks = plan.chunks.into_iter().map(move |chunk| {
+            Ok(PartWrite { source_id: target_id, number: chunk.number, bytes: chunk.compress()? })
+        });
         let added = locations(plan.added, target_id);
         if chunk_count < BULK_CHUNKS {
             rows.chunks = chunks.collect::<Result<_, _>>()?;
@@ -216,16 +215,6 @@ fn locations(mut arrivals: Vec<Arrival>, source_id: Uuid) -> Vec<LocationWrite> 
     arrivals.sort_unstable_by_key(|arrival| arrival.excerpt.as_u128());
     let row = |Arrival { excerpt, block }| LocationWrite { excerpt, source_id, block };
     arrivals.into_iter().map(row).collect()
-}
-
-fn compressed(
-    chunks: Vec<NewChunk>,
-    source_id: Uuid,
-    batch_text: Arc<Vec<u8>>,
-) -> impl Iterator<Item = anyhow::Result<PartWrite>> {
-    chunks.into_iter().map(move |chunk| {
-        Ok(PartWrite { source_id, number: chunk.number, bytes: chunk.compress(&batch_text)? })
-    })
 }
 
 /// Runs an iterator on another thread, until its end or until the receiver is dropped.

@@ -64,6 +64,7 @@ impl Member<Viewer> {
         session_id: Uuid,
         named_workspace: Option<Uuid>,
     ) -> Result<Self> {
+        let mut connection = app.site_database().warm().await?;
         let found = sqlx::query!(
             r#"select m.workspace_id as "workspace_id?", m.role as "role?: Role"
                from sessions s
@@ -75,9 +76,9 @@ impl Member<Viewer> {
             session_id,
             named_workspace,
         )
-        .fetch_optional(app.site_database())
-        .await?
-        .ok_or_else(invalid_token)?;
+        .fetch_optional(&mut *connection)
+        .await;
+        let found = connection.finish(found)?.ok_or_else(invalid_token)?;
         let (workspace_id, role) =
             found.workspace_id.zip(found.role).ok_or_else(|| Error::not_found("workspace"))?;
         Ok(Self {
@@ -100,7 +101,7 @@ impl Member<Owner> {
     /// A transaction until whose end this member stays an owner. It is for making what must die
     /// with the role: a demotion either waits and then finds it, or comes first and prevents it.
     pub async fn begin(&self) -> Result<PgTransaction<'static>> {
-        let mut transaction = self.tenant.database().begin().await?;
+        let mut transaction = self.tenant.pool().begin().await?;
         sqlx::query!(
             "select user_id from members
              where workspace_id = $1 and user_id = $2 and role = 'owner' for share",

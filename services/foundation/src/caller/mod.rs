@@ -9,11 +9,12 @@ mod plugin;
 use axum::extract::FromRequestParts;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
+use sqlx::PgPool;
 use uuid::Uuid;
 
 pub use self::member::{Member, Owner, Role, User, Viewer};
 pub use self::plugin::{Permission, Plugin};
-use crate::database::Database;
+use crate::database::WarmConnection;
 use crate::error::Kind;
 use crate::secret::{Claims, Holder};
 use crate::{App, Error, Result};
@@ -32,8 +33,12 @@ impl Tenant {
         self.workspace_id
     }
 
-    pub fn database(&self) -> &Database {
-        self.app.site_database()
+    pub fn pool(&self) -> &PgPool {
+        self.app.site_database().pool()
+    }
+
+    pub async fn warm_connection(&self) -> Result<WarmConnection<'_>> {
+        Ok(self.app.site_database().warm().await?)
     }
 }
 

@@ -48,6 +48,7 @@ impl Plugin {
         token_id: Uuid,
         named_workspace: Option<Uuid>,
     ) -> Result<Self> {
+        let mut connection = app.site_database().warm().await?;
         let found = sqlx::query!(
             r#"select t.plugin_id, i.enabled, i.granted as "granted: Vec<Permission>",
                    p.hash_key as "hash_key?",
@@ -60,9 +61,9 @@ impl Plugin {
             workspace_id,
             token_id,
         )
-        .fetch_optional(app.site_database())
-        .await?
-        .ok_or_else(invalid_token)?;
+        .fetch_optional(&mut *connection)
+        .await;
+        let found = connection.finish(found)?.ok_or_else(invalid_token)?;
         if !found.enabled {
             let detail = "The user has disabled this plugin.";
             return Err(Error::new(Kind::Forbidden, "plugin_disabled", detail));
@@ -91,7 +92,7 @@ impl Plugin {
             self.tenant.workspace_id(),
             self.token_id,
         )
-        .execute(self.tenant.database())
+        .execute(self.tenant.pool())
         .await?;
         Ok(())
     }

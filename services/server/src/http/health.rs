@@ -35,6 +35,6 @@ async fn live() -> Json<Health> {
     responses((status = 200, description = "The database answers.", body = Health)),
 )]
 async fn ready(State(app): State<App>) -> Result<Json<Health>> {
-    sqlx::query!("select from site").execute(app.site_database()).await?;
+    sqlx::query!("select from site").execute(app.site_database().pool()).await?;
     Ok(HEALTHY)
 }

@@ -1,0 +1,210 @@
+//! The first pass over a request body: it finds the fields and entries, and borrows each value as
+//! JSON text. It stops at a list or an item of the wrong type, and at one entry too many.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use excerpta_foundation::Result;
+use excerpta_foundation::json;
+use excerpta_foundation::validation::{PointerStep, Violations};
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::Verb;
+use crate::rules::{MAX_ENTRIES, MAX_IGNORED_DEPTH};
+
+pub const NULL: &str = "null";
+
+#[derive(Default)]
+pub struct Outline<'a> {
+    pub title: Option<&'a str>,
+    pub author: Option<&'a str>,
+    pub url: Option<&'a str>,
+    pub items: Vec<RawItem<'a>>,
+    pub removals: Vec<&'a str>,
+}
+
+/// A field that is absent is `null`.
+pub struct RawItem<'a> {
+    pub external_id: &'a str,
+    pub quote: &'a str,
+    pub note: &'a str,
+    pub location: &'a str,
+    pub url: &'a str,
+    pub color: &'a str,
+    pub time: &'a str,
+    pub anchor: &'a str,
+    /// The name of an unknown field that is nested too deeply to let pass.
+    pub too_deep: Option<String>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(body: &'a str, verb: Verb, violations: &mut Violations) -> Result<Self> {
+        let mut walk = Walk { verb, outline: Self::default(), violations, wanted: Wanted::Body };
+        let mut deserializer = serde_json::Deserializer::from_str(body);
+        if deserializer.deserialize_map(&mut walk).and_then(|()| deserializer.end()).is_err() {
+            json::check_syntax(body)?;
+            walk.report_wanted();
+        }
+        Ok(walk.outline)
+    }
+}
+
+struct Walk<'a, 'v> {
+    verb: Verb,
+    outline: Outline<'a>,
+    violations: &'v mut Violations,
+    wanted: Wanted,
+}
+
+/// What the walk needs next in order to go on. If well-formed JSON stops it, this is the reason.
+#[derive(Clone, Copy)]
+enum Wanted {
+    Body,
+    List(&'static str),
+    Item(&'static str, usize),
+    EndOfList(&'static str),
+}
+
+impl Walk<'_, '_> {
+    fn report_wanted(&mut self) {
+        let (pointer, detail) = match self.wanted {
+            Wanted::Body => (String::new(), "must be an object".into()),
+            Wanted::List(list) => (format!("/{list}"), "must be an array".into()),
+            Wanted::Item(list, index) => (format!("/{list}/{index}"), "must be an object".into()),
+            Wanted::EndOfList(list) => {
+                (format!("/{list}"), format!("makes this call hold more than {MAX_ENTRIES} entries"))
+            }
+        };
+        self.violations.add(pointer, detail);
+    }
+}
+
+impl<'a> Visitor<'a> for &mut Walk<'a, '_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut body: A) -> Result<(), A::Error> {
+        let (known, unknown): (&[_], _) = match self.verb {
+            Verb::Replace => (
+                &["items", "title", "author", "url"],
+                "is not a field of a replace, which takes `items`, `title`, `author` and `url`",
+            ),
+            Verb::Patch => (
+                &["upsert", "remove", "title", "author", "url"],
+                "is not a field of a patch, which takes `upsert`, `remove`, `title`, `author` and `url`",
+            ),
+        };
+        let mut unseen = known.to_vec();
+        while let Some(Name(key)) = body.next_key()? {
+            let key = String::from_utf8_lossy(&key);
+            let Some(name) = unseen.extract_if(.., |name| *name == key).next() else {
+                let problem = if known.contains(&&*key) { "must appear only once" } else { unknown };
+                self.violations.add(PointerStep(&key), problem);
+                body.next_value::<de::IgnoredAny>()?;
+                continue;
+            };
+            match name {
+                "title" => self.outline.title = Some(body.next_value().map(RawValue::get)?),
+                "author" => self.outline.author = Some(body.next_value().map(RawValue::get)?),
+                "url" => self.outline.url = Some(body.next_value().map(RawValue::get)?),
+                _ => body.next_value_seed(List { walk: self, name })?,
+            }
+        }
+        if unseen.contains(&"items") {
+            self.violations.add("/items", "is required; `[]` removes every item");
+        }
+        Ok(())
+    }
+}
+
+struct List<'a, 'v, 'w> {
+    walk: &'w mut Walk<'a, 'v>,
+    name: &'static str,
+}
+
+impl<'a> DeserializeSeed<'a> for List<'a, '_, '_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<(), D::Error> {
+        self.walk.wanted = Wanted::List(self.name);
+        deserializer.deserialize_seq(self)
+    }
+}
+
+impl<'a> Visitor<'a> for List<'a, '_, '_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an array")
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut entries: A) -> Result<(), A::Error> {
+        let Self { walk: Walk { outline, wanted, .. }, name } = self;
+        while outline.items.len() + outline.removals.len() <= MAX_ENTRIES.into() {
+            if name == "remove" {
+                let Some(id) = entries.next_element()? else { return Ok(()) };
+                outline.removals.push(RawValue::get(id));
+            } else {
+                *wanted = Wanted::Item(name, outline.items.len());
+                let Some(item) = entries.next_element()? else { return Ok(()) };
+                outline.items.push(item);
+            }
+        }
+        *wanted = Wanted::EndOfList(name);
+        Err(de::Error::custom("too many entries"))
+    }
+}
+
+impl<'a> Deserialize<'a> for RawItem<'a> {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(RawItem {
+            external_id: NULL,
+            quote: NULL,
+            note: NULL,
+            location: NULL,
+            url: NULL,
+            color: NULL,
+            time: NULL,
+            anchor: NULL,
+            too_deep: None,
+        })
+    }
+}
+
+impl<'a> Visitor<'a> for RawItem<'a> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(mut self, mut fields: A) -> Result<Self, A::Error> {
+        while let Some(Name(name)) = fields.next_key()? {
+            let value = fields.next_value().map(RawValue::get)?;
+            match &*name {
+                b"externalId" => self.external_id = value,
+                b"quote" => self.quote = value,
+                b"note" => self.note = value,
+                b"location" => self.location = value,
+                b"url" => self.url = value,
+                b"color" => self.color = value,
+                b"time" => self.time = value,
+                b"anchor" => self.anchor = value,
+                other if json::is_deeper_than(value, MAX_IGNORED_DEPTH) => {
+                    self.too_deep = Some(String::from_utf8_lossy(other).into_owned());
+                }
+                _ => {}
+            }
+        }
+        Ok(self)
+    }
+}
+
+/// A field's name, as bytes because an unknown one may hold an unpaired surrogate.
+#[derive(serde::Deserialize)]
+#[serde(transparent)]
+struct Name<'a>(#[serde(borrow)] Cow<'a, [u8]>);
