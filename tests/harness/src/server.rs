@@ -165,7 +165,6 @@ impl Server {
     }
 
     /// For a server in a `static`, which is never dropped: stops it when this process ends.
-    #[expect(clippy::zombie_processes, reason = "the watcher is to outlive this process")]
     pub fn stopped_at_exit(self) -> Self {
         const ONCE_INPUT_CLOSES: &str = r#"read -r _; kill "$1"
             for _ in $(seq 100); do [ -e "$2/data/postgres/data/postmaster.pid" ] && sleep 0.1; done

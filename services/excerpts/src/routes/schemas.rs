@@ -12,9 +12,9 @@ use crate::rules::{
     Title, WebUrl,
 };
 
-/// The schemas that only the lists below refer to.
+/// The schemas that utoipa does not find by itself.
 #[derive(OpenApi)]
-#[openapi(components(schemas(Item)))]
+#[openapi(components(schemas(Item, super::write::SyncResult)))]
 pub struct Components;
 
 /// An excerpt as a plugin sends it. A field that is `null` is absent, and unknown fields are ignored.

@@ -75,7 +75,7 @@ impl FromRequestParts<App> for Sync {
 #[schema(examples(json!({
     "inserted": 1, "updated": 0, "deleted": 0, "moved": 0, "syncId": "01a4f0e7-90d2-7b61-8e3f-c25a7d104b96",
 })))]
-struct SyncResult {
+pub struct SyncResult {
     #[serde(flatten)]
     counts: Counts,
     /// `null` when no item changed, and in a dry run.

@@ -9,8 +9,7 @@ use sqlx::PgTransaction;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{Caller, Tenant, bearer_claims, invalid_token};
-use crate::secret::Holder;
+use super::{Caller, Tenant, invalid_token, named_workspace};
 use crate::{App, Error, Result};
 
 /// A viewer reads. An editor also writes. An owner also manages members, installations and tokens.
@@ -62,7 +61,7 @@ impl Member<Viewer> {
         app: &App,
         user_id: Uuid,
         session_id: Uuid,
-        named_workspace: Option<Uuid>,
+        named: Option<Uuid>,
     ) -> Result<Self> {
         let mut connection = app.site_database().warm().await?;
         let found = sqlx::query!(
@@ -74,7 +73,7 @@ impl Member<Viewer> {
                where s.user_id = $1 and s.id = $2 and s.expires_at > now()"#,
             user_id,
             session_id,
-            named_workspace,
+            named,
         )
         .fetch_optional(&mut *connection)
         .await;
@@ -123,12 +122,7 @@ impl<R: LeastRole> FromRequestParts<App> for Member<R> {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        match Caller::from_request_parts(parts, app).await? {
-            Caller::Member(member) => member.require(),
-            Caller::Plugin(_) => {
-                Err(Error::permission_denied("This route takes a user's token, not a plugin's."))
-            }
-        }
+        Caller::authenticate(parts, app, named_workspace(parts)).await?.into_member()?.require()
     }
 }
 
@@ -137,11 +131,6 @@ impl FromRequestParts<App> for User {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         // Someone who was just removed from the workspace that their client names can still sign out.
-        let claims = bearer_claims(parts, app)?;
-        let member = match claims.holder {
-            Holder::User(id) => Member::authenticate(app, id, claims.id, None).await?,
-            Holder::PluginIn(_) => Member::from_request_parts(parts, app).await?,
-        };
-        Ok(member.user)
+        Ok(Caller::authenticate(parts, app, None).await?.into_member()?.user)
     }
 }

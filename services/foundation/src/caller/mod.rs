@@ -52,12 +52,26 @@ impl FromRequestParts<App> for Caller {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        Self::authenticate(parts, app, named_workspace(parts)).await
+    }
+}
+
+impl Caller {
+    async fn authenticate(parts: &Parts, app: &App, named: Option<Uuid>) -> Result<Self> {
         let claims = bearer_claims(parts, app)?;
-        let named = named_workspace(parts);
         Ok(match claims.holder {
             Holder::User(id) => Self::Member(Member::authenticate(app, id, claims.id, named).await?),
             Holder::PluginIn(id) => Self::Plugin(Plugin::authenticate(app, id, claims.id, named).await?),
         })
+    }
+
+    fn into_member(self) -> Result<Member<Viewer>> {
+        match self {
+            Self::Member(member) => Ok(member),
+            Self::Plugin(_) => {
+                Err(Error::permission_denied("This route takes a user's token, not a plugin's."))
+            }
+        }
     }
 }
 

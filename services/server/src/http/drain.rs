@@ -4,7 +4,7 @@
 //! them, they would see a broken pipe instead of the 401 or 413 that explains it.
 
 use std::pin::Pin;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
@@ -15,10 +15,14 @@ use http_body::{Frame, SizeHint};
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub fn unread_body(request: Request) -> Request {
-    request.map(|body| Body::new(DrainedOnDrop(body)))
+    request.map(|body| Body::new(DrainedOnDrop { body, is_stalled: false }))
 }
 
-struct DrainedOnDrop(Body);
+struct DrainedOnDrop {
+    body: Body,
+    /// A body that is dropped while it is being waited for was given up on.
+    is_stalled: bool,
+}
 
 impl HttpBody for DrainedOnDrop {
     type Data = Bytes;
@@ -28,22 +32,23 @@ impl HttpBody for DrainedOnDrop {
         mut self: Pin<&mut Self>,
         context: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, axum::Error>>> {
-        let frame = ready!(Pin::new(&mut self.0).poll_frame(context));
-        if !matches!(frame, Some(Ok(_))) {
-            self.0 = Body::empty();
+        let frame = Pin::new(&mut self.body).poll_frame(context);
+        self.is_stalled = frame.is_pending();
+        if matches!(frame, Poll::Ready(None | Some(Err(_)))) {
+            self.body = Body::empty();
         }
-        Poll::Ready(frame)
+        frame
     }
 
     fn size_hint(&self) -> SizeHint {
-        self.0.size_hint()
+        self.body.size_hint()
     }
 }
 
 impl Drop for DrainedOnDrop {
     fn drop(&mut self) {
-        if !self.0.is_end_stream() {
-            let rest = std::mem::take(&mut self.0).into_data_stream();
+        if !self.is_stalled && !self.body.is_end_stream() {
+            let rest = std::mem::take(&mut self.body).into_data_stream();
             tokio::spawn(tokio::time::timeout(DRAIN_TIMEOUT, rest.try_for_each(|_| async { Ok(()) })));
         }
     }

@@ -3,13 +3,14 @@
 mod drain;
 mod health;
 mod listener;
+mod reference;
 mod request_log;
 mod spec;
 
 use std::time::Duration;
 
-use axum::http::header::{CONTENT_TYPE, ETAG, RETRY_AFTER};
-use axum::response::{IntoResponse, Redirect};
+use axum::http::header::{ETAG, RETRY_AFTER};
+use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Router, middleware};
 use excerpta_foundation::error::Kind;
@@ -18,7 +19,6 @@ use tower::ServiceBuilder;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::{AllowHeaders, AllowMethods, Any, CorsLayer};
 use utoipa_axum::router::OpenApiRouter;
-use utoipa_swagger_ui::{Config, SwaggerUi};
 
 pub use self::listener::serve;
 
@@ -41,9 +41,6 @@ pub fn spec_json() -> String {
 }
 
 pub fn router(app: App) -> Router {
-    let spec = axum::body::Bytes::from(spec_json());
-    // The default validator would send the spec's address to another host.
-    let reference = Config::from("../openapi.json").validator_url("none").use_base_layout();
     let layers = ServiceBuilder::new()
         .map_request(drain::unread_body)
         .layer(cors())
@@ -53,10 +50,8 @@ pub fn router(app: App) -> Router {
         }));
 
     Router::from(api())
-        .route("/", get(Redirect::temporary("docs/")))
-        .route("/openapi.json", get(([(CONTENT_TYPE, "application/json")], spec)))
+        .merge(reference::routes(spec_json()))
         .route(excerpta_accounts::JOIN_PATH, get(HOW_TO_JOIN))
-        .merge(SwaggerUi::new("/docs").config(reference))
         .fallback(async || Error::not_found("route"))
         .method_not_allowed_fallback(async || {
             Error::new(

@@ -7,7 +7,9 @@ use excerpta_foundation::problem::{self, Problem};
 use serde_json::json;
 use utoipa::openapi::path::{Operation, Parameter, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
-use utoipa::openapi::{Content, Header, Object, OpenApi, Ref, RefOr, Required, Response, Type};
+use utoipa::openapi::{
+    Array, Content, Header, Object, OpenApi, Ref, RefOr, Required, Response, Schema, Type,
+};
 
 #[derive(utoipa::OpenApi)]
 #[openapi(
@@ -49,6 +51,12 @@ pub fn complete(mut spec: OpenApi) -> String {
     for path in spec.paths.paths.values_mut() {
         let operations = [&mut path.get, &mut path.put, &mut path.post, &mut path.patch, &mut path.delete];
         operations.into_iter().flatten().for_each(complete_operation);
+    }
+    for (name, schema) in &mut spec.components.get_or_insert_default().schemas {
+        if let (Some(item), RefOr::T(Schema::Object(page))) = (name.strip_prefix("Page_"), schema) {
+            // Utoipa copies the item's schema in, which would give generated clients a second type for it.
+            page.properties.insert("items".into(), Array::new(Ref::from_schema_name(item)).into());
+        }
     }
     spec.to_pretty_json().expect("the spec has only string keys") + "\n"
 }
@@ -110,7 +118,7 @@ fn complete_operation(operation: &mut Operation) {
 fn describe_problem(status: u16, response: &mut Response) {
     let title = axum::http::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
     let mut example = json!({
-        "status": status, "title": title, "detail": "…", "code": response.description.split('`').nth(1),
+        "status": status, "title": title, "detail": "The cause, in a sentence.", "code": response.description.split('`').nth(1),
         "requestId": "7d1f5a0e-3c92-4b6d-8e14-a90b2c7f3d58",
     });
     if status == 422 {

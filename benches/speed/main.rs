@@ -1,0 +1,79 @@
+//! Times the release build over HTTP. Every figure is a ratio of two things that were measured in
+//! turns in one run, and every answer is checked. docs/performance.md has the method.
+
+#![expect(clippy::unwrap_used, reason = "a failure here should end the benchmark")]
+
+mod baseline;
+mod contender;
+mod crowd;
+mod race;
+mod scale;
+
+use clap::{Parser, ValueEnum};
+use excerpta_harness::{Corpus, IdStyle, Launcher, Server};
+
+use crate::baseline::Baseline;
+use crate::contender::Service;
+use crate::race::Race;
+
+#[derive(Parser)]
+struct Options {
+    /// The default is all of them
+    scenarios: Vec<Scenario>,
+    #[arg(long, default_value_t = 7)]
+    rounds: usize,
+    /// Items in the large source
+    #[arg(long, default_value_t = 20_000)]
+    size: usize,
+    /// Items in each of the library's 100 books
+    #[arg(long, default_value_t = 100)]
+    book_size: usize,
+    /// Use ids like UUIDs, in place of `source:item`
+    #[arg(long)]
+    random_ids: bool,
+    #[arg(long, default_value_t = rand::random(), hide_default_value = true)]
+    seed: u64,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Scenario {
+    /// The service beside Postgres alone running a plain upsert
+    Sync,
+    /// A workspace of a million excerpts beside an empty one
+    Scale,
+    /// Memory, and a small call's wait, while 32 large calls arrive at once
+    Crowd,
+}
+
+impl Options {
+    fn corpus(&self) -> Corpus {
+        Corpus::new(self.seed, if self.random_ids { IdStyle::Random } else { IdStyle::Prefixed })
+    }
+}
+
+fn start_server() -> Server {
+    Launcher::with_open_signup(env!("CARGO_BIN_EXE_excerpta")).serve()
+}
+
+fn sync(options: &Options) {
+    let server = start_server();
+    let (baseline, service) = (Baseline::beside(&server), Service::on(&server));
+    Race::run([&baseline, &service], options, &mut options.corpus()).print(["Postgres alone", "Excerpta"]);
+}
+
+fn main() {
+    let options = Options::parse();
+    println!("seed {}, {} rounds", options.seed, options.rounds);
+    let chosen = if options.scenarios.is_empty() { Scenario::value_variants() } else { &options.scenarios };
+    for scenario in chosen {
+        println!("\n{}", scenario.to_possible_value().unwrap().get_help().unwrap());
+        match scenario {
+            Scenario::Sync => sync(&options),
+            Scenario::Scale => scale::run(&options),
+            Scenario::Crowd => crowd::run(&options),
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Random replaces, patches and moves, checked against a plain in-memory model of the contract.
+
+use std::collections::{BTreeMap, HashMap};
+
+use excerpta_harness::{Plugin, source_path};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::subsequence;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use serde_json::{Value, json};
+
+use crate::SERVER;
+
+pub const KEYS: [&str; 3] = ["a", "b", "c"];
+/// Enough that a source spans several blocks of its roster.
+const IDS: usize = 150;
+
+#[derive(Debug, Clone)]
+pub struct Write {
+    pub key: &'static str,
+    pub title: Option<&'static str>,
+    /// Each an id and a version of its text.
+    pub items: Vec<(usize, u8)>,
+    /// `None` makes it a replace.
+    pub remove: Option<Vec<usize>>,
+    pub dry_run: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Model(BTreeMap<String, Source>);
+
+#[derive(Debug, Clone, Default, PartialEq)]
+struct Source {
+    title: String,
+    excerpts: Vec<Excerpt>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+struct Excerpt {
+    id: usize,
+    version: u8,
+    deleted: bool,
+}
+
+/// Version 2 is long enough that a batch of them takes the bulk path.
+fn text(id: usize, version: u8) -> String {
+    format!("{version} of {id} ").repeat(if version == 2 { 1500 } else { 1 })
+}
+
+impl Write {
+    pub fn send(&self, plugin: &Plugin) -> [u64; 4] {
+        let item =
+            |&(id, version): &(usize, u8)| json!({"externalId": id.to_string(), "quote": text(id, version)});
+        let items: Vec<Value> = self.items.iter().map(item).collect();
+        let (method, mut body) = match &self.remove {
+            None => ("PUT", json!({"items": items})),
+            Some(ids) => (
+                "PATCH",
+                json!({"upsert": items, "remove": ids.iter().map(usize::to_string).collect::<Vec<_>>()}),
+            ),
+        };
+        if let Some(title) = self.title {
+            body["title"] = title.into();
+        }
+        plugin
+            .call(method, &format!("{}?dryRun={}", source_path(self.key), self.dry_run))
+            .json(&body)
+            .counts()
+    }
+}
+
+impl Model {
+    pub fn apply(&mut self, write: &Write) -> [u64; 4] {
+        let mut sources = self.0.clone();
+        let mut source = sources.remove(write.key).unwrap_or_default();
+        let [mut inserted, mut updated, mut deleted, mut moved] = [0; 4];
+        for excerpt in source.excerpts.iter_mut().filter(|excerpt| !excerpt.deleted) {
+            let left_out = write.items.iter().all(|(id, _)| *id != excerpt.id);
+            excerpt.deleted = write.remove.as_ref().map_or(left_out, |ids| ids.contains(&excerpt.id));
+            deleted += u64::from(excerpt.deleted);
+        }
+        for &(id, version) in &write.items {
+            let sent = Excerpt { id, version, deleted: false };
+            if let Some(stored) = source.excerpts.iter_mut().find(|stored| stored.id == id) {
+                updated += u64::from(*stored != sent);
+                *stored = sent;
+                continue;
+            }
+            for other in sources.values_mut() {
+                moved += other.excerpts.extract_if(.., |stored| stored.id == id).count() as u64;
+            }
+            source.excerpts.push(sent);
+            inserted += 1;
+        }
+        match (&write.remove, write.title) {
+            (None, _) if write.items.is_empty() => {}
+            (Some(_), None) => {}
+            (_, title) => source.title = title.unwrap_or_default().into(),
+        }
+        if inserted > 0 || self.0.contains_key(write.key) {
+            sources.insert(write.key.into(), source);
+        }
+        if !write.dry_run {
+            self.0 = sources;
+        }
+        [inserted, updated, deleted, moved]
+    }
+
+    /// What the service holds. It also checks that no ref ever changes.
+    pub fn read(plugin: &Plugin, refs: &mut HashMap<usize, Value>) -> Self {
+        let mut excerpt = |item: &Value| {
+            let id = item["externalId"].as_str().unwrap().parse().unwrap();
+            let quote = item["quote"].as_str().unwrap();
+            let version = quote[..1].parse().unwrap();
+            assert_eq!(quote, text(id, version));
+            assert_eq!(*refs.entry(id).or_insert_with(|| item["ref"].clone()), item["ref"]);
+            Excerpt { id, version, deleted: item["deleted"] == true }
+        };
+        let source = |listed: Value| {
+            let key = listed["key"].as_str().unwrap().to_owned();
+            let pages = plugin.pages(&format!("{}/items", source_path(&key)), 100);
+            let excerpts: Vec<Excerpt> = pages.iter().flatten().map(&mut excerpt).collect();
+            assert_eq!(listed["count"], excerpts.iter().filter(|excerpt| !excerpt.deleted).count());
+            (key, Source { title: listed["title"].as_str().unwrap().into(), excerpts })
+        };
+        Self(plugin.sources().into_iter().map(source).collect())
+    }
+}
+
+fn writes() -> impl Strategy<Value = Vec<Write>> {
+    // Few ids clash often, and many fill blocks.
+    let ids = || {
+        prop_oneof![subsequence(Vec::from_iter(0..5), 0..=5), subsequence(Vec::from_iter(0..IDS), 0..=IDS)]
+    };
+    let versions = prop_oneof![2 => Just(vec![0; IDS]), 2 => vec(0..2_u8, IDS), 1 => vec(0..3_u8, IDS)];
+    let title = prop::option::of(prop::sample::select(&["x", "y"][..]));
+    let parts = (
+        0..KEYS.len(),
+        title,
+        ids().prop_shuffle(),
+        versions,
+        prop::option::of(ids()),
+        prop::bool::weighted(0.15),
+    );
+    let write = parts.prop_map(|(key, title, ids, versions, remove, dry_run)| Write {
+        key: KEYS[key],
+        title,
+        remove: remove.map(|removed| removed.into_iter().filter(|id| !ids.contains(id)).collect()),
+        items: ids.into_iter().zip(versions).collect(),
+        dry_run,
+    });
+    // A write is often sent again later, byte for byte, as plugins do.
+    (vec(write, 1..8), vec(any::<prop::sample::Index>(), 1..14))
+        .prop_map(|(writes, order)| order.iter().map(|index| index.get(&writes).clone()).collect())
+}
+
+#[test]
+fn any_sequence_of_writes_agrees_with_the_model() {
+    let user = SERVER.sign_up();
+    let config =
+        Config { cases: 24, rng_seed: RngSeed::Fixed(2027), failure_persistence: None, ..Config::default() };
+    let verdict = TestRunner::new(config).run(&writes(), |writes| {
+        let plugin = user.provider(&format!("case-{}", rand::random::<u64>()));
+        let (mut model, mut refs) = (Model::default(), HashMap::new());
+        for write in &writes {
+            prop_assert_eq!(write.send(&plugin), model.apply(write));
+            prop_assert_eq!(&Model::read(&plugin, &mut refs), &model);
+        }
+        Ok(())
+    });
+    verdict.unwrap();
+}
