@@ -1,9 +1,6 @@
 //! Items: checked field by field, and written in the one spelling that is stored and hashed.
 
 use std::borrow::Cow;
-use std::num::NonZero;
-use std::sync::LazyLock;
-use std::thread;
 
 use bytes::Bytes;
 use excerpta_foundation::json::{self, JsonString};
@@ -11,17 +8,13 @@ use excerpta_foundation::text::TextRule;
 use excerpta_foundation::validation::{Checked, PointerStep, Violations};
 use uuid::Uuid;
 
-use super::outline::{NULL, RawItem};
+use super::outline::{Group, NULL, RawItem};
 use super::{anchor, digest};
 use crate::provider::Ids;
 use crate::rules::{Color, ExternalId, Location, MAX_IGNORED_DEPTH, Note, Quote, WebUrl};
 
-/// Fewer are not worth a thread of their own.
-const ITEMS_PER_THREAD: usize = 2500;
-/// About what an item's stored form adds to its values.
-const FRAME_BYTES: usize = 100;
-
-static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+/// Room for all of a stored item but its quote and note, in most cases.
+const USUAL_REST_BYTES: usize = 200;
 
 pub struct Item {
     /// Its ref.
@@ -31,27 +24,30 @@ pub struct Item {
     pub text: Bytes,
 }
 
-/// Reads the items of the list named `list`, a long one on several cores. An item is `None` only if
-/// its id is bad, so that an id which occurs twice is reported beside the other broken rules.
-pub fn read_all(raw: &[RawItem<'_>], list: &str, ids: Ids, violations: &mut Violations) -> Vec<Option<Item>> {
-    let share = raw.len().div_ceil(*CORES).max(ITEMS_PER_THREAD);
-    let mut shares = raw.chunks(share).enumerate().map(|(number, raw)| {
-        move || {
-            Reader { list, ids, index: number * share, violations: Violations::default(), text: Vec::new() }
-                .read_share(raw)
-        }
+/// An item is `None` only if its id is bad, so that an id which occurs twice is reported beside the
+/// other broken rules.
+pub struct ReadGroup {
+    pub first_index: usize,
+    pub items: Vec<Option<Item>>,
+    pub violations: Violations,
+}
+
+/// `list` names the group's list in the request.
+pub fn read_group(group: &Group<'_>, list: &str, ids: Ids) -> ReadGroup {
+    let size = |raw: &RawItem<'_>| raw.quote.len() + raw.note.len() + USUAL_REST_BYTES;
+    let text = Vec::with_capacity(group.items.iter().map(size).sum());
+    let mut reader = Reader { list, ids, index: 0, violations: Violations::default(), text };
+    let mut read = Vec::with_capacity(group.items.len());
+    for (index, raw) in (group.first_index..).zip(&group.items) {
+        reader.index = index;
+        let start = reader.text.len();
+        read.push((reader.read(raw), start..reader.text.len()));
+    }
+    let text = Bytes::from(reader.text);
+    let items = read.into_iter().map(|(hashes, range)| {
+        hashes.map(|(excerpt, digest)| Item { excerpt, digest, text: text.slice(range) })
     });
-    thread::scope(|scope| {
-        let own = shares.next();
-        let others: Vec<_> = shares.map(|work| scope.spawn(work)).collect();
-        let others = others.into_iter().map(|other| other.join().expect("reading an item does not panic"));
-        let mut items = Vec::with_capacity(raw.len());
-        for (share, broken_rules) in own.map(|work| work()).into_iter().chain(others) {
-            items.extend(share);
-            violations.append(broken_rules);
-        }
-        items
-    })
+    ReadGroup { first_index: group.first_index, items: items.collect(), violations: reader.violations }
 }
 
 struct Reader<'a> {
@@ -64,22 +60,6 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn read_share(mut self, raw: &[RawItem<'_>]) -> (Vec<Option<Item>>, Violations) {
-        let size = |raw: &RawItem<'_>| raw.external_id.len() + raw.quote.len() + raw.note.len() + FRAME_BYTES;
-        self.text.reserve(raw.iter().map(size).sum::<usize>() * 5 / 4);
-        let mut read = Vec::with_capacity(raw.len());
-        for raw in raw {
-            let start = self.text.len();
-            read.push((self.read(raw), start..self.text.len()));
-            self.index += 1;
-        }
-        let text = Bytes::from(self.text);
-        let items = read.into_iter().map(|(hashes, range)| {
-            hashes.map(|(excerpt, digest)| Item { excerpt, digest, text: text.slice(range) })
-        });
-        (items.collect(), self.violations)
-    }
-
     /// Appends the item's text, and gives its ref and digest.
     fn read(&mut self, raw: &RawItem<'_>) -> Option<(Uuid, Uuid)> {
         let start = self.text.len();

@@ -5,6 +5,7 @@ mod item;
 mod outline;
 
 use std::borrow::Cow;
+use std::sync::mpsc;
 
 use excerpta_foundation::Result;
 use excerpta_foundation::validation::{Checked, Violations};
@@ -13,7 +14,7 @@ use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_128;
 
 pub use self::item::Item;
-use self::outline::Outline;
+use self::outline::{Group, Outline};
 use crate::provider::Ids;
 use crate::rules::{Author, Title};
 use crate::source::Details;
@@ -61,9 +62,8 @@ impl Batch {
 
     fn read(body: &str, verb: Verb, list: &str, ids: Ids) -> Result<Self> {
         let mut violations = Violations::default();
-        let outline = Outline::of(body, verb, &mut violations)?;
+        let (outline, items) = outline_and_items(body, verb, list, ids, &mut violations)?;
         let details = NamedDetails::read(&outline, &mut violations);
-        let items = item::read_all(&outline.items, list, ids, &mut violations);
 
         let mut wishes = HashMap::with_capacity(items.len() + outline.removals.len());
         for (index, item) in items.iter().enumerate() {
@@ -120,6 +120,31 @@ impl Batch {
             url: url.clone().unwrap_or(unnamed.url),
         }
     }
+}
+
+/// Other cores read the items of a long list while this one is still finding the rest.
+fn outline_and_items<'a>(
+    body: &'a str,
+    verb: Verb,
+    list: &str,
+    ids: Ids,
+    violations: &mut Violations,
+) -> Result<(Outline<'a>, Vec<Option<Item>>)> {
+    let (sender, receiver) = mpsc::channel();
+    let read = |group: &Group<'_>| sender.send(item::read_group(group, list, ids)).unwrap_or_default();
+    let outline = rayon_core::in_place_scope(|scope| {
+        let outline = Outline::of(body, verb, violations, &|group| scope.spawn(move |_| read(&group)));
+        outline.inspect(|outline| read(&outline.last_group))
+    })?;
+
+    let mut groups: Vec<_> = receiver.try_iter().collect();
+    groups.sort_unstable_by_key(|group| group.first_index);
+    let mut items = Vec::with_capacity(groups.iter().map(|group| group.items.len()).sum());
+    for group in groups {
+        items.extend(group.items);
+        violations.append(group.violations);
+    }
+    Ok((outline, items))
 }
 
 impl NamedDetails {

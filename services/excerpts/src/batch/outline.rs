@@ -14,14 +14,30 @@ use super::Verb;
 use crate::rules::{MAX_ENTRIES, MAX_IGNORED_DEPTH};
 
 pub const NULL: &str = "null";
+/// Enough work to be worth handing to another core.
+const GROUP_SIZE: usize = 512;
 
 #[derive(Default)]
 pub struct Outline<'a> {
     pub title: Option<&'a str>,
     pub author: Option<&'a str>,
     pub url: Option<&'a str>,
-    pub items: Vec<RawItem<'a>>,
+    /// The items after the last full group.
+    pub last_group: Group<'a>,
     pub removals: Vec<&'a str>,
+}
+
+/// A run of the items in the call's list.
+#[derive(Default)]
+pub struct Group<'a> {
+    pub first_index: usize,
+    pub items: Vec<RawItem<'a>>,
+}
+
+impl Group<'_> {
+    fn next_index(&self) -> usize {
+        self.first_index + self.items.len()
+    }
 }
 
 /// A field that is absent is `null`.
@@ -39,8 +55,14 @@ pub struct RawItem<'a> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(body: &'a str, verb: Verb, violations: &mut Violations) -> Result<Self> {
-        let mut walk = Walk { verb, outline: Self::default(), violations, wanted: Wanted::Body };
+    /// Hands each full group of items to `on_group` as soon as it is found.
+    pub fn of(
+        body: &'a str,
+        verb: Verb,
+        violations: &mut Violations,
+        on_group: &dyn Fn(Group<'a>),
+    ) -> Result<Self> {
+        let mut walk = Walk { verb, outline: Self::default(), violations, on_group, wanted: Wanted::Body };
         let mut deserializer = serde_json::Deserializer::from_str(body);
         if deserializer.deserialize_map(&mut walk).and_then(|()| deserializer.end()).is_err() {
             json::check_syntax(body)?;
@@ -54,6 +76,7 @@ struct Walk<'a, 'v> {
     verb: Verb,
     outline: Outline<'a>,
     violations: &'v mut Violations,
+    on_group: &'v dyn Fn(Group<'a>),
     wanted: Wanted,
 }
 
@@ -143,15 +166,21 @@ impl<'a> Visitor<'a> for List<'a, '_, '_> {
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut entries: A) -> Result<(), A::Error> {
-        let Self { walk: Walk { outline, wanted, .. }, name } = self;
-        while outline.items.len() + outline.removals.len() <= MAX_ENTRIES.into() {
+        let Self { walk: Walk { outline, wanted, on_group, .. }, name } = self;
+        let Outline { last_group: group, removals, .. } = outline;
+        while group.next_index() + removals.len() <= MAX_ENTRIES.into() {
             if name == "remove" {
                 let Some(id) = entries.next_element()? else { return Ok(()) };
-                outline.removals.push(RawValue::get(id));
+                removals.push(RawValue::get(id));
             } else {
-                *wanted = Wanted::Item(name, outline.items.len());
+                *wanted = Wanted::Item(name, group.next_index());
                 let Some(item) = entries.next_element()? else { return Ok(()) };
-                outline.items.push(item);
+                group.items.push(item);
+                if group.items.len() == GROUP_SIZE {
+                    let next =
+                        Group { first_index: group.next_index(), items: Vec::with_capacity(GROUP_SIZE) };
+                    on_group(std::mem::replace(group, next));
+                }
             }
         }
         *wanted = Wanted::EndOfList(name);

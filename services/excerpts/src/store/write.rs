@@ -212,7 +212,7 @@ pub async fn lock(transaction: &mut PgConnection, provider: &Provider) -> Result
 
 /// In the order of their index, so that each of its pages is visited once.
 fn locations(mut arrivals: Vec<Arrival>, source_id: Uuid) -> Vec<LocationWrite> {
-    arrivals.sort_unstable_by_key(|arrival| arrival.excerpt.as_u128());
+    arrivals.sort_unstable_by_key(|arrival| arrival.excerpt.as_u128() >> 104);
     let row = |Arrival { excerpt, block }| LocationWrite { excerpt, source_id, block };
     arrivals.into_iter().map(row).collect()
 }

@@ -134,6 +134,8 @@ async fn receive(body: Body, limit: usize, room: &mut Room) -> Result<Vec<u8>> {
         if received > MAX_SMALL_BYTES {
             room.grow(piece.len()).await?;
             bytes.reserve_exact(announced.saturating_sub(bytes.len()));
+            // From a fast client there is always more to read, and small calls would wait for all of it.
+            tokio::task::yield_now().await;
         }
         bytes.extend_from_slice(&piece);
     }

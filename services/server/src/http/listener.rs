@@ -16,11 +16,13 @@ use tower::ServiceExt;
 
 /// Also how long an idle connection stays open.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(20);
+/// Bounds the headers, and how much of one body is read before other requests get their turn.
+const READ_BUFFER_BYTES: usize = 128 << 10;
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(25);
 
 pub async fn serve(mut listener: TcpListener, router: Router, stop_requested: impl Future<Output = ()>) {
     let mut protocol = http1::Builder::new();
-    protocol.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
+    protocol.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_buf_size(READ_BUFFER_BYTES);
     let connections = GracefulShutdown::new();
     let mut stop_requested = pin!(stop_requested);
     loop {
