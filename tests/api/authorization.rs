@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use excerpta_harness::{Client, PASSWORD, Plugin, User, new_email};
 use serde_json::{Value, json};
+use sqlx::Row;
 
 use crate::spec::{Operation, operations};
 use crate::{SERVER, quote};
@@ -198,4 +199,38 @@ fn each_caller_gets_what_its_row_says() {
             cast = Cast::new();
         }
     }
+}
+
+/// Statements that concern a user or the whole site, by a phrase that only they hold.
+const ACROSS_WORKSPACES: [&str; 3] = [
+    "where m.user_id = $1 and m.workspace_id > $2",
+    "update site set secret_proof",
+    "delete from password_attempts where forgotten_at",
+];
+
+#[test]
+fn every_statement_on_a_tenant_table_names_a_workspace() {
+    let tables = SERVER
+        .sql("select table_name::text from information_schema.columns where column_name = 'workspace_id'");
+    let tables: Vec<String> = tables.iter().map(|row| row.get(0)).collect();
+    let mut checked = 0;
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.sqlx")).unwrap() {
+        let recorded: Value = serde_json::from_slice(&std::fs::read(file.unwrap().path()).unwrap()).unwrap();
+        let statement = recorded["query"].as_str().unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
+        if ACROSS_WORKSPACES.iter().any(|phrase| statement.contains(phrase)) {
+            continue;
+        }
+        let statement = statement.replace(")", " )") + " ";
+        let count = |phrases: &[String]| {
+            phrases.iter().map(|phrase| statement.matches(phrase).count()).sum::<usize>()
+        };
+        let uses = ["from", "join", "update", "into"]
+            .map(|verb| tables.iter().map(move |table| format!("{verb} {table} ")));
+        let uses = count(&uses.into_iter().flatten().collect::<Vec<_>>());
+        let scopes =
+            count(&["workspace_id = $", "workspace_id = coalesce($", "(workspace_id, "].map(String::from));
+        assert!(scopes >= uses, "{statement}");
+        checked += uses;
+    }
+    assert!(checked > 0);
 }

@@ -10,6 +10,9 @@ use uuid::Uuid;
 
 use crate::queue;
 
+/// The bits of a ref that come from the whole id. The others come from its stem.
+const OWN_BITS: u128 = u128::MAX >> 24;
+
 /// Exists only for a plugin that is enabled and registered.
 pub struct Provider {
     pub tenant: Tenant,
@@ -45,7 +48,6 @@ impl Ids {
     /// Ids such as `book:17` that share all but their last part also share the first 24 bits of their
     /// refs. A sync then writes a few neighbouring pages of the index, however large the library is.
     pub fn excerpt(self, external_id: &str) -> Uuid {
-        const OWN_BITS: u128 = u128::MAX >> 24;
         let stem = external_id.rsplit_once([':', '/', '#']).map_or("", |(stem, _)| stem);
         let key = self.0.as_u128();
         Uuid::from_u128(hash(key, stem) & !OWN_BITS | hash(key, external_id) & OWN_BITS)
@@ -54,6 +56,11 @@ impl Ids {
     pub fn source(self, key: &str) -> Uuid {
         Uuid::from_u128(hash(!self.0.as_u128(), key))
     }
+}
+
+/// Equal for refs that lie together in an index.
+pub fn neighbourhood(excerpt: Uuid) -> u128 {
+    excerpt.as_u128() & !OWN_BITS
 }
 
 fn hash(key: u128, name: &str) -> u128 {

@@ -38,33 +38,32 @@ pub struct Outcome {
 impl Sync {
     pub async fn run(&self, verb: Verb, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
         let _place = queue::wait(self.provider.ids).await;
-        let body = body.decode().await?;
+        let (body, turn) = body.decode().await?;
         let mut connection = self.provider.tenant.warm_connection().await?;
         let outcome = match verb {
-            Verb::Replace => self.replace(&mut connection, &body).await,
-            Verb::Patch => self.patch(&mut connection, &body).await,
+            Verb::Replace => self.replace(&mut connection, body).await,
+            Verb::Patch => self.patch(&mut connection, body).await,
         };
-        if body.is_large() {
+        if turn.is_some() {
             connection.shrink_buffers();
         }
         connection.finish(outcome)
     }
 
-    async fn replace(&self, connection: &mut PgConnection, body: &Document) -> Result<Outcome> {
-        let fingerprint = run_heavy(body.is_large(), || batch::digest(body.bytes()));
+    async fn replace(&self, connection: &mut PgConnection, body: Document) -> Result<Outcome> {
+        let fingerprint = body.inspect(batch::digest);
         let survey = survey::target(connection, &self.provider, &self.key, fingerprint).await?;
         if survey.target.source.fingerprint == Some(fingerprint) {
             return Ok(Outcome::unwritten(Counts::default(), self.matching_revision(&survey)?));
         }
-        let batch =
-            run_heavy(body.is_large(), || Batch::replacing(body.text()?, fingerprint, self.provider.ids))?;
+        let batch = body.read(|text| Batch::replacing(text, fingerprint, self.provider.ids))?;
         // Only a write finds out by itself that an id is a move.
         let survey = if self.dry_run { self.survey_all(connection, &batch).await? } else { survey };
         self.apply(connection, &batch, survey).await
     }
 
-    async fn patch(&self, connection: &mut PgConnection, body: &Document) -> Result<Outcome> {
-        let batch = run_heavy(body.is_large(), || Batch::patching(body.text()?, self.provider.ids))?;
+    async fn patch(&self, connection: &mut PgConnection, body: Document) -> Result<Outcome> {
+        let batch = body.read(|text| Batch::patching(text, self.provider.ids))?;
         let survey = self.survey_all(connection, &batch).await?;
         self.apply(connection, &batch, survey).await
     }

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::copy::Copy;
 use crate::plan::{Arrival, Counts, Plan};
-use crate::provider::Provider;
+use crate::provider::{Provider, neighbourhood};
 use crate::roster::Roster;
 
 /// From this many chunks on, `COPY` is worth its extra round trips.
@@ -210,9 +210,9 @@ pub async fn lock(transaction: &mut PgConnection, provider: &Provider) -> Result
     Ok(())
 }
 
-/// In the order of their index, so that each of its pages is visited once.
+/// Sorted just enough to visit each part of the index once. A full sort would leave its pages half empty.
 fn locations(mut arrivals: Vec<Arrival>, source_id: Uuid) -> Vec<LocationWrite> {
-    arrivals.sort_unstable_by_key(|arrival| arrival.excerpt.as_u128() >> 104);
+    arrivals.sort_unstable_by_key(|arrival| neighbourhood(arrival.excerpt));
     let row = |Arrival { excerpt, block }| LocationWrite { excerpt, source_id, block };
     arrivals.into_iter().map(row).collect()
 }

@@ -54,7 +54,7 @@ impl Room {
 }
 
 /// The right to work on a large body.
-pub(super) struct Turn {
+pub struct Turn {
     _permit: SemaphorePermit<'static>,
 }
 

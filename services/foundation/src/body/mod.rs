@@ -13,8 +13,8 @@ use axum::http::header::CONTENT_ENCODING;
 use flate2::bufread::MultiGzDecoder;
 use futures_util::StreamExt;
 
-pub use self::admission::run_heavy;
-use self::admission::{Room, Turn};
+use self::admission::Room;
+pub use self::admission::{Turn, run_heavy};
 pub use self::typed::Valid;
 use crate::error::Kind;
 use crate::{Error, Result};
@@ -35,10 +35,9 @@ pub struct Upload<const LIMIT: usize> {
     room: Room,
 }
 
-/// A decoded body. A large one holds a turn at the processor until it is dropped.
+/// A decoded body. Reading it frees its memory.
 pub struct Document {
     bytes: Vec<u8>,
-    turn: Option<Turn>,
     _room: Room,
 }
 
@@ -54,15 +53,15 @@ impl<S: Sync, const LIMIT: usize> FromRequest<S> for Upload<LIMIT> {
 }
 
 impl<const LIMIT: usize> Upload<LIMIT> {
-    /// Waits for a turn if the body turns out to be large.
-    pub async fn decode(self) -> Result<Document> {
+    /// A body that turns out to be large waits for a turn, to be held until the work on it is done.
+    pub async fn decode(self) -> Result<(Document, Option<Turn>)> {
         let Self { mut bytes, gzipped, room } = self;
         if gzipped {
             if let Some(bytes) = inflate(&bytes, MAX_SMALL_BYTES)? {
-                return Ok(Document { bytes, turn: None, _room: room });
+                return Ok((Document { bytes, _room: room }, None));
             }
         } else if bytes.len() <= MAX_SMALL_BYTES {
-            return Ok(Document { bytes, turn: None, _room: room });
+            return Ok((Document { bytes, _room: room }, None));
         }
         if LIMIT <= MAX_SMALL_BYTES {
             return Err(too_large(LIMIT));
@@ -71,25 +70,23 @@ impl<const LIMIT: usize> Upload<LIMIT> {
         if gzipped {
             bytes = run_heavy(true, || inflate(&bytes, LIMIT))?.ok_or_else(|| too_large(LIMIT))?;
         }
-        Ok(Document { bytes, turn: Some(turn), _room: room })
+        Ok((Document { bytes, _room: room }, Some(turn)))
     }
 }
 
 impl Document {
-    pub fn is_large(&self) -> bool {
-        self.turn.is_some()
+    pub fn inspect<T>(&self, look: impl FnOnce(&[u8]) -> T) -> T {
+        run_heavy(self.bytes.len() > MAX_SMALL_BYTES, || look(&self.bytes))
     }
 
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
-
-    /// The body as text, without a byte-order mark.
-    pub fn text(&self) -> Result<&str> {
-        let text = simdutf8::compat::from_utf8(&self.bytes).map_err(|error| {
-            malformed(format!("The body is not UTF-8: see byte {}.", error.valid_up_to()))
-        })?;
-        Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
+    /// Gives `parse` the body as text, without a byte-order mark.
+    pub fn read<T>(self, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+        self.inspect(|bytes| {
+            let text = simdutf8::compat::from_utf8(bytes).map_err(|error| {
+                malformed(format!("The body is not UTF-8: see byte {}.", error.valid_up_to()))
+            })?;
+            parse(text.strip_prefix('\u{feff}').unwrap_or(text))
+        })
     }
 }
 

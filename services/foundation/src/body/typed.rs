@@ -17,20 +17,22 @@ impl<S: Sync, T: DeserializeOwned + Validate> FromRequest<S> for Valid<T> {
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {
         let upload = Upload::<MAX_SMALL_BYTES>::from_request(request, state).await?;
-        let document = upload.decode().await?;
-        let text = document.text()?;
-        json::check_syntax(text)?;
-        // Serde would also fill a struct from an array.
-        if !text.trim_start().starts_with('{') {
-            return Err(Error::invalid("", "must be an object"));
-        }
-        let value: T = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
-            .map_err(|error| explain(&error))?;
-
+        let (document, _) = upload.decode().await?;
+        let value: T = document.read(parse)?;
         let mut violations = Violations::default();
         value.validate(&mut violations);
         violations.into_result().map(|()| Self(value))
     }
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
+    json::check_syntax(text)?;
+    // Serde would also fill a struct from an array.
+    if !text.trim_start().starts_with('{') {
+        return Err(Error::invalid("", "must be an object"));
+    }
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
+        .map_err(|error| explain(&error))
 }
 
 /// Points at the field of well-formed JSON that does not fit its type.

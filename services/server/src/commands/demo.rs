@@ -55,7 +55,8 @@ async fn furnish(app: &App) -> Result<String> {
          Plugin token: {plugin_token}\n\n\
          Read the sample source, and sync one of your own:\n\n  \
          curl {url}/v1/sources/sample/items -H 'Authorization: Bearer {plugin_token}'\n\n  \
-         curl -X PUT {url}/v1/sources/my-book --json '{one_item}' -H 'Authorization: Bearer {plugin_token}'\n"
+         curl -X PUT {url}/v1/sources/my-book -d '{one_item}' -H 'Content-Type: application/json' \
+         -H 'Authorization: Bearer {plugin_token}'\n"
     ))
 }
 
