@@ -1,4 +1,4 @@
-//! Seeded, made-up highlights: half in Latin letters and half in Chinese, about 350 bytes each.
+//! Seeded, made-up highlights: half in Latin letters and half in Chinese, about 290 bytes each.
 
 use rand::rngs::StdRng;
 use rand::seq::{IndexedRandom, index};
