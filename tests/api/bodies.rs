@@ -3,10 +3,10 @@
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpStream};
 
-use excerpta_harness::Plugin;
+use excerpta_harness::{Client, Plugin};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{SERVER, numbered, quote, reader};
 
@@ -30,11 +30,39 @@ pub fn padded_to(length: usize) -> Vec<u8> {
 
 /// Starts a replace of `book` that announces `length` bytes, and sends the first of them.
 pub fn start_upload(address: &str, plugin: &Plugin, length: usize, first_bytes: &[u8]) -> TcpStream {
+    start_request(address, "PUT /v1/sources/book", plugin, &format!("Content-Length: {length}"), first_bytes)
+}
+
+/// Sends a request's head, waits until the server has let it in, and gives what sends the body.
+pub fn hold_back(
+    request: &str,
+    caller: &Client,
+    header: &str,
+    body: &Value,
+) -> impl FnOnce() -> String + use<> {
+    let body = body.to_string();
+    let headers = format!("Expect: 100-continue\r\nContent-Length: {}\r\n{header}", body.len());
+    let mut stream = start_request(&SERVER.address, request, caller, headers.trim_end(), b"");
+    let mut go_ahead = *b"HTTP/1.1 100 Continue\r\n\r\n";
+    stream.read_exact(&mut go_ahead).unwrap();
+    assert!(go_ahead.starts_with(b"HTTP/1.1 100"));
+    move || {
+        stream.write_all(body.as_bytes()).unwrap();
+        answer_on(stream)
+    }
+}
+
+fn start_request(
+    address: &str,
+    request: &str,
+    caller: &Client,
+    headers: &str,
+    first_bytes: &[u8],
+) -> TcpStream {
     let mut stream = TcpStream::connect(address).unwrap();
+    let token = caller.token();
     let head = format!(
-        "PUT /v1/sources/book HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\
-         Authorization: Bearer {}\r\nContent-Length: {length}\r\n\r\n",
-        plugin.token()
+        "{request} HTTP/1.1\r\nHost: test\r\nConnection: close\r\nAuthorization: Bearer {token}\r\n{headers}\r\n\r\n"
     );
     stream.write_all(&[head.as_bytes(), first_bytes].concat()).unwrap();
     stream
@@ -65,7 +93,8 @@ fn a_body_may_be_gzipped_chunked_or_start_with_a_byte_order_mark() {
 fn a_body_that_is_not_json_says_why() {
     let reader = reader();
     let whole = one_item();
-    let cases: [(&[u8], &str); 6] = [
+    let cases: [(&[u8], &str); 7] = [
+        (b"{\"items\":[{\"externalId\":\"a\",\"quote\":\"q\",\"raw\nbreak\":1}]}", "not JSON"),
         (b"", "not JSON"),
         (&whole[..whole.len() - 2], "not JSON"),
         (&[&whole[..], b"x"].concat(), "not JSON"),
@@ -131,20 +160,38 @@ fn a_client_that_hangs_up_writes_nothing() {
 }
 
 #[test]
-fn clients_that_stall_are_told_so_and_hold_nobody_up() {
-    let reader = reader();
-    let stalled: Vec<_> =
-        (0..20).map(|_| start_upload(&SERVER.address, &reader, LIMIT, &[b' '; 300_000])).collect();
+fn clients_that_stall_are_dropped_and_hold_nobody_up() {
+    let (node, plugin) = (SERVER.second_node(), reader());
+    let plugin = plugin.at(&node.address);
+    plugin.replace("long", numbered(600, &"x".repeat(20_000))).ok();
+    let not_reading = start_request(&node.address, "GET /v1/sources/long/items", &plugin, "Accept: */*", b"");
+    // Together they take more than all the memory that waiting bodies may have.
+    let half_sent = vec![b' '; 30 << 20];
+    let stalled = [(); 3].map(|()| start_upload(&node.address, &plugin, LIMIT, &half_sent));
 
-    assert_eq!(reader.replace("other", numbered(9000, "words")).counts(), [9000, 0, 0, 0]);
+    assert_eq!(plugin.replace("other", numbered(9000, "words")).counts()[0], 9000);
+    let latest = start_upload(&node.address, &plugin, LIMIT, b"{");
     for stream in &stalled {
         stream.set_nonblocking(true).unwrap();
         assert!(stream.peek(&mut [0]).is_err(), "the sync had to wait until this client was dropped");
         stream.set_nonblocking(false).unwrap();
     }
-    for stream in stalled {
-        let answer = answer_on(stream);
+    for answer in stalled.into_iter().chain([latest]).map(answer_on) {
         assert!(answer.starts_with("HTTP/1.1 408") && answer.contains("body_timeout"), "{answer}");
     }
-    assert!(reader.items("book").is_empty());
+    assert!(!answer_on(not_reading).contains("nextCursor"));
+    assert!(plugin.items("book").is_empty());
+}
+
+#[test]
+fn an_upload_that_is_held_back_does_not_outlive_its_token() {
+    let user = SERVER.sign_up();
+    let plugin = user.provider("reader");
+    let finish = hold_back("PUT /v1/sources/book", &plugin, "", &json!({"items": [quote("a")]}));
+    user.delete(&format!("/v1/installations/reader/tokens/{}", plugin.token_id)).ok();
+    // A token's check holds for one second.
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+
+    assert!(finish().starts_with("HTTP/1.1 401"));
+    assert!(user.new_token("reader").sources().is_empty());
 }

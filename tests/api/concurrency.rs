@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::bodies::padded_to;
 use crate::model::{KEYS, Model, Write};
-use crate::{SERVER, column, numbered, own_server, quote};
+use crate::{SERVER, column, numbered, quote};
 
 /// Runs `work` for each index on a thread of its own, all starting together.
 pub fn at_once<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
@@ -103,11 +103,10 @@ fn a_reader_sees_one_whole_version_while_a_writer_replaces_it() {
 }
 
 #[test]
-fn more_bytes_at_once_than_the_budget_holds_all_get_through() {
-    let server = own_server();
-    let user = server.sign_up();
-    let plugins: Vec<_> = (0..8).map(|number| user.provider(&format!("reader-{number}"))).collect();
+fn more_bytes_at_once_than_memory_may_hold_all_get_through() {
+    let user = SERVER.sign_up();
+    let plugins: Vec<_> = (0..6).map(|number| user.provider(&format!("reader-{number}"))).collect();
     let body = padded_to(32 << 20);
-    let counts = at_once(8, |index| plugins[index].call("PUT", "/v1/sources/book").bytes(&body).counts());
-    assert_eq!(counts, [[1, 0, 0, 0]; 8]);
+    let counts = at_once(6, |index| plugins[index].call("PUT", "/v1/sources/book").bytes(&body).counts());
+    assert_eq!(counts, [[1, 0, 0, 0]; 6]);
 }

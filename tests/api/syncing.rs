@@ -70,6 +70,17 @@ fn every_difference_in_an_anchor_is_a_change() {
 }
 
 #[test]
+fn the_order_of_a_key_that_an_anchor_holds_twice_matters() {
+    let reader = reader();
+    let send = |anchor| {
+        let body = format!(r#"{{"items":[{{"externalId":"a","quote":"q","anchor":{anchor}}}]}}"#);
+        reader.call("PUT", "/v1/sources/book").bytes(body).counts()
+    };
+    send(r#"{"a":1,"a":2}"#);
+    assert_eq!(send(r#"{"a":2,"a":1}"#), [0, 1, 0, 0]);
+}
+
+#[test]
 fn other_content_overwrites_the_whole_item() {
     let reader = reader();
     reader.replace("book", [with(quote("a"), "note", "Old")]).ok();

@@ -3,6 +3,7 @@
 use excerpta_harness::{PASSWORD, User, new_email};
 use serde_json::json;
 
+use crate::bodies::hold_back;
 use crate::concurrency::at_once;
 use crate::{SERVER, column};
 
@@ -127,4 +128,26 @@ fn a_workspace_keeps_an_owner_when_all_step_down_at_once() {
     });
     statuses.sort_unstable();
     assert_eq!(statuses, [204, 204, 409]);
+}
+
+#[test]
+fn an_owner_who_is_demoted_cannot_finish_a_request_that_they_had_begun() {
+    let founder = SERVER.sign_up();
+    founder.install("reader", &[]);
+    let owner = founder.add_member("owner");
+    let header = format!("Excerpta-Workspace: {}", founder.workspace_id);
+    let begun = [
+        (&*format!("PATCH {}", member_path(&owner)), json!({"role": "owner"})),
+        ("PATCH /v1/workspaces/current", json!({"name": "Mine"})),
+        ("POST /v1/invitations", json!({"role": "owner"})),
+        ("POST /v1/installations", json!({"manifest": {"id": "new", "name": "New", "version": "1.0.0"}})),
+        ("PATCH /v1/installations/reader", json!({"enabled": false})),
+        ("POST /v1/installations/reader/tokens", json!({"name": "mine"})),
+    ]
+    .map(|(request, body)| hold_back(request, &owner, &header, &body));
+
+    founder.patch(&member_path(&owner), json!({"role": "viewer"})).ok();
+    for answer in begun.map(|finish| finish()) {
+        assert!(answer.starts_with("HTTP/1.1 403"), "{answer}");
+    }
 }

@@ -121,7 +121,7 @@ pub async fn create(
     Valid(RoleChoice { role }): Valid<RoleChoice>,
 ) -> Result<(StatusCode, Json<IssuedInvitation>)> {
     let ticket = Ticket { workspace_id: owner.tenant.workspace_id(), id: Uuid::now_v7() };
-    let mut transaction = owner.begin().await?;
+    let mut transaction = owner.manage().await?;
     let expires_at = sqlx::query_scalar!(
         r#"insert into invitations (workspace_id, id, role, created_by, expires_at)
            values ($1, $2, $3, $4, now() + make_interval(days => $5))

@@ -109,13 +109,26 @@ pub async fn change_password(
         .await?;
     let guess = Guess::admit(&app, &account.email_key, client.ip()).await?;
     if !password::matches(&change.current_password, Some(&account.password_hash)).await? {
-        return Err(Error::new(Kind::Forbidden, "wrong_password", "`currentPassword` is wrong."));
+        return Err(wrong_password());
     }
     guess.forgive(&app).await?;
 
     let new_hash = password::hash(&change.new_password).await?;
     let mut transaction = app.site_database().begin().await?;
+    // The operator may have reset it while the two hashes were being worked out.
+    sqlx::query!(
+        "select id from users where id = $1 and password_hash = $2 for no key update",
+        user.id,
+        account.password_hash
+    )
+    .fetch_optional(&mut *transaction)
+    .await?
+    .ok_or_else(wrong_password)?;
     password::replace(&mut transaction, user.id, &new_hash, Some(user.session_id)).await?;
     transaction.commit().await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+fn wrong_password() -> Error {
+    Error::new(Kind::Forbidden, "wrong_password", "`currentPassword` is wrong.")
 }

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::http::StatusCode;
 use excerpta_foundation::body::Valid;
-use excerpta_foundation::caller::{Member, Owner, Role, Tenant, Viewer};
+use excerpta_foundation::caller::{LeastRole, Member, Owner, Role, Viewer};
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::paging::{Page, PagingById};
 use excerpta_foundation::params::{Id, Path};
@@ -118,7 +118,7 @@ pub async fn change_role(
     Path(path): Path<MemberPath>,
     Valid(RoleChoice { role }): Valid<RoleChoice>,
 ) -> Result<StatusCode> {
-    reseat(&owner.tenant, *path.user_id, Some(role)).await?;
+    reseat(&owner, *path.user_id, Some(role)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -136,20 +136,18 @@ pub async fn change_role(
     ),
 )]
 pub async fn remove(member: Member<Viewer>, Path(path): Path<MemberPath>) -> Result<StatusCode> {
-    let is_leaving = member.user.id == *path.user_id;
-    let tenant = if is_leaving { member.tenant } else { member.require::<Owner>()?.tenant };
-    reseat(&tenant, *path.user_id, None).await?;
+    if member.user.id == *path.user_id {
+        reseat(&member, *path.user_id, None).await?;
+    } else {
+        reseat(&member.require::<Owner>()?, *path.user_id, None).await?;
+    }
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Gives a member another role, or with `None` removes them.
-async fn reseat(tenant: &Tenant, user_id: Uuid, role: Option<Role>) -> Result<()> {
-    let workspace_id = tenant.workspace_id();
-    let mut transaction = tenant.pool().begin().await?;
-    // One change at a time, or two owners could each remove the other.
-    sqlx::query!("select from workspaces where id = $1 for no key update", workspace_id)
-        .execute(&mut *transaction)
-        .await?;
+async fn reseat(actor: &Member<impl LeastRole>, user_id: Uuid, role: Option<Role>) -> Result<()> {
+    let workspace_id = actor.tenant.workspace_id();
+    let mut transaction = actor.manage().await?;
     let must_stay_owner = sqlx::query_scalar!(
         r#"update members m set role = coalesce($3, 'viewer'::member_role)
            where workspace_id = $1 and user_id = $2

@@ -8,7 +8,7 @@ use excerpta_foundation::error::Kind;
 use excerpta_foundation::{App, Error, Result};
 
 const WINDOW_MINUTES: i32 = 15;
-/// The tightest limit is on one address and one account, so that a stranger cannot lock a user out.
+/// The tightest limit is on one address and one account, so that guesses from elsewhere do not use it up.
 const FOR_ACCOUNT_FROM_ADDRESS: i32 = 10;
 const FOR_ACCOUNT: i32 = 100;
 const FROM_ADDRESS: i32 = 1000;

@@ -102,9 +102,11 @@ pub async fn rename(
     Valid(WorkspaceName { name }): Valid<WorkspaceName>,
 ) -> Result<Json<Workspace>> {
     let id = owner.tenant.workspace_id();
+    let mut transaction = owner.manage().await?;
     sqlx::query!("update workspaces set name = $2 where id = $1", id, name)
-        .execute(owner.tenant.pool())
+        .execute(&mut *transaction)
         .await?;
+    transaction.commit().await?;
     Ok(Json(Workspace { id, name }))
 }
 

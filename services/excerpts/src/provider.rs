@@ -2,7 +2,7 @@
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use excerpta_foundation::caller::{Plugin, Tenant};
+use excerpta_foundation::caller::Plugin;
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::{App, Error, Result};
 use siphasher::sip128::SipHasher13;
@@ -15,16 +15,17 @@ const OWN_BITS: u128 = u128::MAX >> 24;
 
 /// Exists only for a plugin that is enabled and registered.
 pub struct Provider {
-    pub tenant: Tenant,
-    pub plugin_id: String,
-    pub token_id: Uuid,
+    pub plugin: Plugin,
     pub ids: Ids,
 }
 
 impl Provider {
     pub fn of(plugin: Plugin) -> Option<Self> {
-        let ids = Ids(plugin.provider_hash_key?);
-        Some(Self { tenant: plugin.tenant, plugin_id: plugin.id, token_id: plugin.token_id, ids })
+        Some(Self { ids: Ids(plugin.provider_hash_key?), plugin })
+    }
+
+    pub fn workspace_id(&self) -> Uuid {
+        self.plugin.tenant.workspace_id()
     }
 }
 
@@ -69,7 +70,7 @@ fn hash(key: u128, name: &str) -> u128 {
 
 pub async fn register(plugin: &Plugin, label: &str, open_url: Option<&str>) -> Result<()> {
     // The row is also the lock of the provider's syncs.
-    let _place = match plugin.provider_hash_key {
+    let _front = match plugin.provider_hash_key {
         Some(key) => Some(queue::wait(Ids(key)).await),
         None => None,
     };

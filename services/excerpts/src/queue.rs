@@ -13,22 +13,22 @@ type Lines = HashMap<Ids, Arc<Line<()>>>;
 static LINES: LazyLock<Mutex<Lines>> = LazyLock::new(Mutex::default);
 
 /// The front of a provider's line, until it is dropped.
-pub struct Place {
+pub struct Front {
     provider: Ids,
-    front: Option<OwnedMutexGuard<()>>,
+    guard: Option<OwnedMutexGuard<()>>,
 }
 
-pub async fn wait(provider: Ids) -> Place {
+pub async fn wait(provider: Ids) -> Front {
     // Made before the wait, so that a caller who gives up also tidies up.
-    let mut place = Place { provider, front: None };
+    let mut front = Front { provider, guard: None };
     let line = Arc::clone(lines().entry(provider).or_default());
-    place.front = Some(line.lock_owned().await);
-    place
+    front.guard = Some(line.lock_owned().await);
+    front
 }
 
-impl Drop for Place {
+impl Drop for Front {
     fn drop(&mut self) {
-        self.front = None;
+        self.guard = None;
         let mut lines = lines();
         if lines.get(&self.provider).is_some_and(|line| Arc::strong_count(line) == 1) {
             lines.remove(&self.provider);

@@ -4,13 +4,14 @@
 //! since. That fails when another node wrote in between, or when an id that looked new belongs to
 //! another source. The sync then starts again under the provider's lock, where it cannot fail so.
 
-use excerpta_foundation::body::{Document, MAX_BATCH_BYTES, Upload, run_heavy};
+use excerpta_foundation::body::{Document, MAX_BATCH_BYTES, Turn, Upload, run_heavy};
+use excerpta_foundation::database::WarmConnection;
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::{Error, Result};
 use sqlx::{Connection, PgConnection};
 use uuid::Uuid;
 
-use crate::batch::{self, Batch, Verb};
+use crate::batch::{self, Batch};
 use crate::plan::{Counts, Plan, Survey};
 use crate::provider::Provider;
 use crate::queue;
@@ -22,7 +23,7 @@ use crate::store::{survey, write};
 const HEAVY_PLACES: usize = 2000;
 
 /// A call to change one source.
-pub struct Sync {
+pub struct SyncCall {
     pub provider: Provider,
     pub key: Key,
     pub dry_run: bool,
@@ -35,22 +36,34 @@ pub struct Outcome {
     pub revision: Revision,
 }
 
-impl Sync {
-    pub async fn run(&self, verb: Verb, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
-        let _place = queue::wait(self.provider.ids).await;
+impl SyncCall {
+    pub async fn replace(&self, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
+        let _front = queue::wait(self.provider.ids).await;
         let (body, turn) = body.decode().await?;
-        let mut connection = self.provider.tenant.warm_connection().await?;
-        let outcome = match verb {
-            Verb::Replace => self.replace(&mut connection, body).await,
-            Verb::Patch => self.patch(&mut connection, body).await,
-        };
-        if turn.is_some() {
-            connection.shrink_buffers();
-        }
-        connection.finish(outcome)
+        let mut connection = self.connect().await?;
+        let outcome = self.replace_on(&mut connection, body).await;
+        disconnect(connection, turn, outcome)
     }
 
-    async fn replace(&self, connection: &mut PgConnection, body: Document) -> Result<Outcome> {
+    pub async fn patch(&self, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
+        let _front = queue::wait(self.provider.ids).await;
+        let (body, mut turn) = body.decode().await?;
+        let batch = body.read(|text| Batch::patching(text, self.provider.ids))?;
+        // A small body can name many ids, and each may bring a block of its own.
+        if turn.is_none() && batch.named_count() > HEAVY_PLACES {
+            turn = Some(Turn::wait().await?);
+        }
+        let mut connection = self.connect().await?;
+        let outcome = self.patch_on(&mut connection, &batch).await;
+        disconnect(connection, turn, outcome)
+    }
+
+    async fn connect(&self) -> Result<WarmConnection<'_>> {
+        self.provider.plugin.confirm().await?;
+        self.provider.plugin.tenant.warm_connection().await
+    }
+
+    async fn replace_on(&self, connection: &mut PgConnection, body: Document) -> Result<Outcome> {
         let fingerprint = body.inspect(batch::digest);
         let survey = survey::target(connection, &self.provider, &self.key, fingerprint).await?;
         if survey.target.source.fingerprint == Some(fingerprint) {
@@ -62,10 +75,9 @@ impl Sync {
         self.apply(connection, &batch, survey).await
     }
 
-    async fn patch(&self, connection: &mut PgConnection, body: Document) -> Result<Outcome> {
-        let batch = body.read(|text| Batch::patching(text, self.provider.ids))?;
-        let survey = self.survey_all(connection, &batch).await?;
-        self.apply(connection, &batch, survey).await
+    async fn patch_on(&self, connection: &mut PgConnection, batch: &Batch) -> Result<Outcome> {
+        let survey = self.survey_all(connection, batch).await?;
+        self.apply(connection, batch, survey).await
     }
 
     async fn apply(&self, connection: &mut PgConnection, batch: &Batch, survey: Survey) -> Result<Outcome> {
@@ -112,6 +124,17 @@ impl Sync {
         }
         Ok(revision)
     }
+}
+
+fn disconnect(
+    mut connection: WarmConnection<'_>,
+    turn: Option<Turn>,
+    outcome: Result<Outcome>,
+) -> Result<Outcome> {
+    if turn.is_some() {
+        connection.shrink_buffers();
+    }
+    connection.finish(outcome)
 }
 
 impl Outcome {

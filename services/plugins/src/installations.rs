@@ -135,6 +135,7 @@ pub async fn install(
 ) -> Result<(StatusCode, Json<Installation>)> {
     let requested = manifest.requested();
     let granted = distinct(grant.as_deref().unwrap_or(&requested));
+    let mut transaction = owner.manage().await?;
     let installed_at = sqlx::query_scalar!(
         r#"insert into installations (workspace_id, plugin_id, name, version, manifest, requested, granted)
            values ($1, $2, $3, $4, $5, $6, $7)
@@ -148,12 +149,13 @@ pub async fn install(
         &requested as &[Permission],
         &granted as &[Permission],
     )
-    .fetch_optional(owner.tenant.pool())
+    .fetch_optional(&mut *transaction)
     .await?
     .ok_or_else(|| {
         let detail = format!("`{}` is already installed in this workspace.", manifest.id);
         Error::new(Kind::Conflict, "already_installed", detail)
     })?;
+    transaction.commit().await?;
     let installation = Installation {
         plugin_id: manifest.id,
         name: manifest.name,
@@ -219,8 +221,7 @@ pub async fn update(
     Valid(change): Valid<InstallationChange>,
 ) -> Result<Json<Installation>> {
     let (workspace_id, plugin_id) = (owner.tenant.workspace_id(), path.plugin_id()?);
-    let mut transaction = owner.tenant.pool().begin().await?;
-    lock(&mut transaction, workspace_id, plugin_id).await?;
+    let mut transaction = owner.manage().await?;
     let mut installation = find(&mut transaction, workspace_id, plugin_id).await?;
     change.apply_to(&mut installation)?;
     sqlx::query!(
@@ -255,14 +256,16 @@ pub async fn update(
     ),
 )]
 pub async fn uninstall(owner: Member<Owner>, Path(path): Path<InstallationPath>) -> Result<StatusCode> {
+    let mut transaction = owner.manage().await?;
     sqlx::query!(
         "delete from installations where workspace_id = $1 and plugin_id = $2 returning plugin_id",
         owner.tenant.workspace_id(),
         path.plugin_id()?,
     )
-    .fetch_optional(owner.tenant.pool())
+    .fetch_optional(&mut *transaction)
     .await?
     .ok_or_else(not_installed)?;
+    transaction.commit().await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -282,19 +285,6 @@ pub async fn find(
     .fetch_optional(connection)
     .await?
     .ok_or_else(not_installed)
-}
-
-/// Keeps the installation as it is until the transaction ends.
-pub async fn lock(transaction: &mut PgConnection, workspace_id: Uuid, plugin_id: &str) -> Result<()> {
-    sqlx::query!(
-        "select plugin_id from installations where workspace_id = $1 and plugin_id = $2 for no key update",
-        workspace_id,
-        plugin_id,
-    )
-    .fetch_optional(transaction)
-    .await?
-    .ok_or_else(not_installed)?;
-    Ok(())
 }
 
 fn not_installed() -> Error {

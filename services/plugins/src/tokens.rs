@@ -108,8 +108,8 @@ pub async fn create(
 ) -> Result<(StatusCode, Json<IssuedToken>)> {
     let (workspace_id, plugin_id) = (owner.tenant.workspace_id(), path.plugin_id()?);
     let id = Uuid::now_v7();
-    let mut transaction = owner.begin().await?;
-    installations::lock(&mut transaction, workspace_id, plugin_id).await?;
+    let mut transaction = owner.manage().await?;
+    installations::find(&mut transaction, workspace_id, plugin_id).await?;
     sqlx::query!(
         "insert into plugin_tokens (workspace_id, id, plugin_id, name, created_by, expires_at)
          values ($1, $2, $3, $4, $5, from_epoch_ms($6))",

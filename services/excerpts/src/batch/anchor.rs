@@ -57,28 +57,30 @@ impl<'a, Tokens: Iterator<Item = &'a str>> Copier<'_, Tokens> {
 
     /// Copies the rest of the value that starts with `first`, and gives its digest.
     fn value(&mut self, first: Token) -> Option<u128> {
-        let (opener, mut digest) = match first {
+        let opener = match first {
             Token::Scalar { digest } => return Some(digest),
-            Token::Punctuation(opener) => (opener, u128::from(opener)),
+            Token::Punctuation(opener) => opener,
         };
+        // Each a key, which is 0 in an array, and a value.
+        let mut members = Vec::new();
         loop {
-            digest = match self.token()? {
-                Token::Punctuation(b',') => digest,
-                Token::Punctuation(b'}' | b']') => return Some(digest),
-                // A sum forgets the order of an object's members. A chain keeps an array's.
+            match self.token()? {
+                Token::Punctuation(b',') => {}
+                Token::Punctuation(b'}' | b']') => break,
                 Token::Scalar { digest: key } if opener == b'{' => {
                     let _colon = self.token()?;
                     let first = self.token()?;
-                    digest.wrapping_add(pair(key, self.value(first)?))
+                    members.push((key, self.value(first)?));
                 }
-                element => pair(digest, self.value(element)?),
-            };
+                element => members.push((0, self.value(element)?)),
+            }
         }
+        // The sort is stable, so it keeps the order of an array and of a key that occurs twice.
+        members.sort_by_key(|(key, _)| *key);
+        Some(members.into_iter().fold(opener.into(), |digest, (key, value)| {
+            xxh3_128([digest, key, value].map(u128::to_le_bytes).as_flattened())
+        }))
     }
-}
-
-fn pair(first: u128, second: u128) -> u128 {
-    xxh3_128([first.to_le_bytes(), second.to_le_bytes()].as_flattened())
 }
 
 fn is_continuation(byte: u8) -> bool {

@@ -20,7 +20,7 @@ use crate::rules::{Author, Title};
 use crate::source::Details;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Verb {
+enum Verb {
     Replace,
     Patch,
 }
@@ -88,6 +88,10 @@ impl Batch {
 
     pub fn items(&self) -> &[Item] {
         &self.items
+    }
+
+    pub fn named_count(&self) -> usize {
+        self.wishes.len()
     }
 
     pub fn named_excerpts(&self) -> Vec<Uuid> {

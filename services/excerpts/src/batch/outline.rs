@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use excerpta_foundation::Result;
-use excerpta_foundation::json;
+use excerpta_foundation::json::{self, JsonString};
 use excerpta_foundation::validation::{PointerStep, Violations};
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -56,7 +56,7 @@ pub struct RawItem<'a> {
 
 impl<'a> Outline<'a> {
     /// Hands each full group of items to `on_group` as soon as it is found.
-    pub fn of(
+    pub(super) fn of(
         body: &'a str,
         verb: Verb,
         violations: &mut Violations,
@@ -122,8 +122,7 @@ impl<'a> Visitor<'a> for &mut Walk<'a, '_> {
             ),
         };
         let mut unseen = known.to_vec();
-        while let Some(Name(key)) = body.next_key()? {
-            let key = String::from_utf8_lossy(&key);
+        while let Some(key) = body.next_key()?.map(name_of) {
             let Some(name) = unseen.extract_if(.., |name| *name == key).next() else {
                 let problem = if known.contains(&&*key) { "must appear only once" } else { unknown };
                 self.violations.add(PointerStep(&key), problem);
@@ -212,19 +211,19 @@ impl<'a> Visitor<'a> for RawItem<'a> {
     }
 
     fn visit_map<A: MapAccess<'a>>(mut self, mut fields: A) -> Result<Self, A::Error> {
-        while let Some(Name(name)) = fields.next_key()? {
+        while let Some(name) = fields.next_key()?.map(name_of) {
             let value = fields.next_value().map(RawValue::get)?;
             match &*name {
-                b"externalId" => self.external_id = value,
-                b"quote" => self.quote = value,
-                b"note" => self.note = value,
-                b"location" => self.location = value,
-                b"url" => self.url = value,
-                b"color" => self.color = value,
-                b"time" => self.time = value,
-                b"anchor" => self.anchor = value,
+                "externalId" => self.external_id = value,
+                "quote" => self.quote = value,
+                "note" => self.note = value,
+                "location" => self.location = value,
+                "url" => self.url = value,
+                "color" => self.color = value,
+                "time" => self.time = value,
+                "anchor" => self.anchor = value,
                 other if json::is_deeper_than(value, MAX_IGNORED_DEPTH) => {
-                    self.too_deep = Some(String::from_utf8_lossy(other).into_owned());
+                    self.too_deep = Some(other.into());
                 }
                 _ => {}
             }
@@ -233,7 +232,7 @@ impl<'a> Visitor<'a> for RawItem<'a> {
     }
 }
 
-/// A field's name, as bytes because an unknown one may hold an unpaired surrogate.
-#[derive(serde::Deserialize)]
-#[serde(transparent)]
-struct Name<'a>(#[serde(borrow)] Cow<'a, [u8]>);
+/// Serde's own strings would refuse an unknown field for an unpaired surrogate in its name.
+fn name_of(key: &RawValue) -> Cow<'_, str> {
+    JsonString::decode(key.get()).map(|key| key.text).unwrap_or_default()
+}

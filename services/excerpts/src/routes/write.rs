@@ -14,11 +14,10 @@ use uuid::Uuid;
 
 use super::schemas::{Patch, Replacement};
 use super::{SourcePath, joined};
-use crate::batch::Verb;
 use crate::plan::Counts;
 use crate::provider::Provider;
 use crate::source::Key;
-use crate::sync::{Outcome, Sync};
+use crate::sync::{Outcome, SyncCall};
 
 /// Replace a source's excerpts
 ///
@@ -32,8 +31,8 @@ use crate::sync::{Outcome, Sync};
     security(("pluginToken" = [])), params(SourcePath, Options, Precondition),
     request_body = Replacement, responses(Answers),
 )]
-pub async fn replace(sync: Sync, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
-    sync.run(Verb::Replace, body).await
+pub async fn replace(call: SyncCall, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
+    call.replace(body).await
 }
 
 /// Change some of a source's excerpts
@@ -45,8 +44,8 @@ pub async fn replace(sync: Sync, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcom
     security(("pluginToken" = [])), params(SourcePath, Options, Precondition),
     request_body = Patch, responses(Answers),
 )]
-pub async fn patch(sync: Sync, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
-    sync.run(Verb::Patch, body).await
+pub async fn patch(call: SyncCall, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
+    call.patch(body).await
 }
 
 // An unknown parameter is refused: a misspelt `dryRun` would otherwise write.
@@ -59,7 +58,7 @@ struct Options {
     dry_run: bool,
 }
 
-impl FromRequestParts<App> for Sync {
+impl FromRequestParts<App> for SyncCall {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {

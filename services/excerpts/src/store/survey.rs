@@ -45,7 +45,7 @@ pub async fn target(
                    where workspace_id = $1 and source_id = $2 order by number
                ) end as "blocks!"
            from sources where workspace_id = $1 and id = $2"#,
-        provider.tenant.workspace_id(),
+        provider.workspace_id(),
         id,
         fingerprint,
     )
@@ -66,7 +66,7 @@ pub async fn all_named(
     let rows = sqlx::query_file_as!(
         Row,
         "src/store/survey_named.sql",
-        provider.tenant.workspace_id(),
+        provider.workspace_id(),
         id,
         &batch.named_excerpts(),
         batch.is_replace(),
@@ -92,7 +92,7 @@ fn assemble(rows: Vec<Row>, target_id: Uuid, key: &Key) -> Result<Survey> {
 
 impl Row {
     fn into_roster(self) -> Result<Roster> {
-        let blocks = self.blocks.iter().map(|bytes| Block::decode(bytes)).collect::<Result<_, _>>()?;
+        let blocks = self.blocks.into_iter().map(|bytes| Block::decode(&bytes)).collect::<Result<_, _>>()?;
         let source = Source {
             id: self.id,
             revision: Some(self.revision),

@@ -146,9 +146,9 @@ impl Rows {
     ) -> sqlx::Result<()> {
         sqlx::query!(
             "select store_plan($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
-            provider.tenant.workspace_id(),
-            provider.plugin_id,
-            provider.token_id,
+            provider.workspace_id(),
+            provider.plugin.id,
+            provider.plugin.token_id,
             revision,
             self.counts as Option<Counts>,
             &self.sources as &[SourceWrite],
@@ -171,7 +171,7 @@ impl Rows {
     ) -> sqlx::Result<()> {
         let mut transaction = connection.begin().await?;
         self.call(&mut transaction, provider, revision).await?;
-        bulk.copy(&mut transaction, provider.tenant.workspace_id()).await?;
+        bulk.copy(&mut transaction, provider.workspace_id()).await?;
         transaction.commit().await
     }
 }
@@ -202,8 +202,8 @@ impl Bulk {
 pub async fn lock(transaction: &mut PgConnection, provider: &Provider) -> Result<()> {
     sqlx::query!(
         "select from providers where workspace_id = $1 and plugin_id = $2 for no key update",
-        provider.tenant.workspace_id(),
-        provider.plugin_id,
+        provider.workspace_id(),
+        provider.plugin.id,
     )
     .execute(transaction)
     .await?;

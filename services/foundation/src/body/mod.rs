@@ -1,6 +1,7 @@
 //! Request bodies: received within limits of size, time and memory, then decoded.
 
-mod admission;
+mod spool;
+mod turn;
 mod typed;
 
 use std::io::Read;
@@ -13,8 +14,8 @@ use axum::http::header::CONTENT_ENCODING;
 use flate2::bufread::MultiGzDecoder;
 use futures_util::StreamExt;
 
-use self::admission::Room;
-pub use self::admission::{Turn, run_heavy};
+use self::spool::Spool;
+pub use self::turn::{Turn, run_heavy};
 pub use self::typed::Valid;
 use crate::error::Kind;
 use crate::{Error, Result};
@@ -30,53 +31,45 @@ const SLOWEST_BYTES_PER_SECOND: f64 = 8192.0;
 
 /// A body of at most `LIMIT` bytes that has arrived whole, and may still be compressed.
 pub struct Upload<const LIMIT: usize> {
-    bytes: Vec<u8>,
+    spool: Spool,
     gzipped: bool,
-    room: Room,
 }
 
 /// A decoded body. Reading it frees its memory.
-pub struct Document {
-    bytes: Vec<u8>,
-    _room: Room,
-}
+pub struct Document(Vec<u8>);
 
 impl<S: Sync, const LIMIT: usize> FromRequest<S> for Upload<LIMIT> {
     type Rejection = Error;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
         let gzipped = is_gzipped(request.headers())?;
-        let mut room = Room::default();
-        let bytes = receive(request.into_body(), LIMIT, &mut room).await?;
-        Ok(Self { bytes, gzipped, room })
+        Ok(Self { spool: receive(request.into_body(), LIMIT).await?, gzipped })
     }
 }
 
 impl<const LIMIT: usize> Upload<LIMIT> {
     /// A body that turns out to be large waits for a turn, to be held until the work on it is done.
     pub async fn decode(self) -> Result<(Document, Option<Turn>)> {
-        let Self { mut bytes, gzipped, room } = self;
-        if gzipped {
-            if let Some(bytes) = inflate(&bytes, MAX_SMALL_BYTES)? {
-                return Ok((Document { bytes, _room: room }, None));
+        match self.spool.small() {
+            Some(_) if !self.gzipped => return Ok((Document(self.spool.into_bytes().await?), None)),
+            Some(compressed) if let Some(bytes) = inflate(compressed, MAX_SMALL_BYTES)? => {
+                return Ok((Document(bytes), None));
             }
-        } else if bytes.len() <= MAX_SMALL_BYTES {
-            return Ok((Document { bytes, _room: room }, None));
-        }
-        if LIMIT <= MAX_SMALL_BYTES {
-            return Err(too_large(LIMIT));
+            _ if LIMIT <= MAX_SMALL_BYTES => return Err(too_large(LIMIT)),
+            _ => {}
         }
         let turn = Turn::wait().await?;
-        if gzipped {
+        let mut bytes = self.spool.into_bytes().await?;
+        if self.gzipped {
             bytes = run_heavy(true, || inflate(&bytes, LIMIT))?.ok_or_else(|| too_large(LIMIT))?;
         }
-        Ok((Document { bytes, _room: room }, Some(turn)))
+        Ok((Document(bytes), Some(turn)))
     }
 }
 
 impl Document {
     pub fn inspect<T>(&self, look: impl FnOnce(&[u8]) -> T) -> T {
-        run_heavy(self.bytes.len() > MAX_SMALL_BYTES, || look(&self.bytes))
+        run_heavy(self.0.len() > MAX_SMALL_BYTES, || look(&self.0))
     }
 
     /// Gives `parse` the body as text, without a byte-order mark.
@@ -102,19 +95,19 @@ fn is_gzipped(headers: &HeaderMap) -> Result<bool> {
     }
 }
 
-async fn receive(body: Body, limit: usize, room: &mut Room) -> Result<Vec<u8>> {
+async fn receive(body: Body, limit: usize) -> Result<Spool> {
     let announced = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
     if announced > limit {
         return Err(too_large(limit));
     }
     let mut pieces = body.into_data_stream();
-    let mut bytes = Vec::with_capacity(announced.min(MAX_SMALL_BYTES));
+    let mut spool = Spool::expecting(announced);
     let mut patience = PATIENCE;
     loop {
         let waiting_since = Instant::now();
         let piece = match tokio::time::timeout(patience, pieces.next()).await {
             Ok(Some(Ok(piece))) => piece,
-            Ok(None) => return Ok(bytes),
+            Ok(None) => return Ok(spool),
             Ok(Some(Err(_))) => return Err(malformed("The body broke off before its end.".into())),
             Err(_) => {
                 let detail = "The body stopped arriving, or came too slowly.";
@@ -124,17 +117,10 @@ async fn receive(body: Body, limit: usize, room: &mut Room) -> Result<Vec<u8>> {
         let earned = Duration::from_secs_f64(piece.len() as f64 / SLOWEST_BYTES_PER_SECOND);
         patience = (patience.saturating_sub(waiting_since.elapsed()) + earned).min(PATIENCE);
 
-        let received = bytes.len() + piece.len();
-        if received > limit {
+        if spool.len() + piece.len() > limit {
             return Err(too_large(limit));
         }
-        if received > MAX_SMALL_BYTES {
-            room.grow(piece.len()).await?;
-            bytes.reserve_exact(announced.saturating_sub(bytes.len()));
-            // From a fast client there is always more to read, and small calls would wait for all of it.
-            tokio::task::yield_now().await;
-        }
-        bytes.extend_from_slice(&piece);
+        spool.append(&piece).await?;
     }
 }
 
@@ -151,6 +137,10 @@ fn inflate(compressed: &[u8], limit: usize) -> Result<Option<Vec<u8>>> {
 fn too_large(limit: usize) -> Error {
     let detail = format!("The body must be at most {limit} bytes once decoded.");
     Error::new(Kind::TooLarge, "body_too_large", detail)
+}
+
+fn busy() -> Error {
+    Error::new(Kind::Unavailable, "busy", "Too many large requests are waiting. Try again shortly.")
 }
 
 pub(crate) fn malformed(detail: String) -> Error {

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use serde::{Deserialize, Serialize};
-use sqlx::PgTransaction;
+use sqlx::{PgConnection, PgTransaction};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -57,35 +57,11 @@ pub struct Member<R> {
 }
 
 impl Member<Viewer> {
-    pub(super) async fn authenticate(
-        app: &App,
-        user_id: Uuid,
-        session_id: Uuid,
-        named: Option<Uuid>,
-    ) -> Result<Self> {
+    pub(super) async fn authenticate(app: &App, user: User, named: Option<Uuid>) -> Result<Self> {
         let mut connection = app.site_database().warm().await?;
-        let found = sqlx::query!(
-            r#"select m.workspace_id as "workspace_id?", m.role as "role?: Role"
-               from sessions s
-               join users u on u.id = s.user_id
-               left join members m
-                   on m.workspace_id = coalesce($3, u.home_workspace_id) and m.user_id = u.id
-               where s.user_id = $1 and s.id = $2 and s.expires_at > now()"#,
-            user_id,
-            session_id,
-            named,
-        )
-        .fetch_optional(&mut *connection)
-        .await;
-        let found = connection.finish(found)?.ok_or_else(invalid_token)?;
-        let (workspace_id, role) =
-            found.workspace_id.zip(found.role).ok_or_else(|| Error::not_found("workspace"))?;
-        Ok(Self {
-            user: User { id: user_id, session_id },
-            role,
-            tenant: Tenant { app: app.clone(), workspace_id },
-            least_role: PhantomData,
-        })
+        let seat = seat_of(&mut connection, &user, named).await;
+        let (workspace_id, role) = connection.finish(seat)?;
+        Ok(Self { user, role, tenant: Tenant { app: app.clone(), workspace_id }, least_role: PhantomData })
     }
 
     pub fn require<R: LeastRole>(self) -> Result<Member<R>> {
@@ -96,22 +72,36 @@ impl Member<Viewer> {
     }
 }
 
-impl Member<Owner> {
-    /// A transaction until whose end this member stays an owner. It is for making what must die
-    /// with the role: a demotion either waits and then finds it, or comes first and prevents it.
-    pub async fn begin(&self) -> Result<PgTransaction<'static>> {
+impl<R: LeastRole> Member<R> {
+    /// A transaction for managing the workspace. These run one at a time, and each checks the caller
+    /// again: a client can hold its body back, and be demoted or signed out meanwhile.
+    pub async fn manage(&self) -> Result<PgTransaction<'static>> {
+        let workspace_id = self.tenant.workspace_id();
         let mut transaction = self.tenant.pool().begin().await?;
-        sqlx::query!(
-            "select user_id from members
-             where workspace_id = $1 and user_id = $2 and role = 'owner' for share",
-            self.tenant.workspace_id(),
-            self.user.id,
-        )
-        .fetch_optional(&mut *transaction)
-        .await?
-        .ok_or_else(role_needed::<Owner>)?;
-        Ok(transaction)
+        sqlx::query!("select from workspaces where id = $1 for no key update", workspace_id)
+            .execute(&mut *transaction)
+            .await?;
+        let (_, role) = seat_of(&mut transaction, &self.user, Some(workspace_id)).await?;
+        if role < R::ROLE { Err(role_needed::<R>()) } else { Ok(transaction) }
     }
+}
+
+/// Checks the session, and gives the named workspace, or the user's own, with their role in it.
+async fn seat_of(connection: &mut PgConnection, user: &User, named: Option<Uuid>) -> Result<(Uuid, Role)> {
+    let found = sqlx::query!(
+        r#"select m.workspace_id as "workspace_id?", m.role as "role?: Role"
+           from sessions s
+           join users u on u.id = s.user_id
+           left join members m on m.workspace_id = coalesce($3, u.home_workspace_id) and m.user_id = u.id
+           where s.user_id = $1 and s.id = $2 and s.expires_at > now()"#,
+        user.id,
+        user.session_id,
+        named,
+    )
+    .fetch_optional(connection)
+    .await?
+    .ok_or_else(invalid_token)?;
+    found.workspace_id.zip(found.role).ok_or_else(|| Error::not_found("workspace"))
 }
 
 fn role_needed<R: LeastRole>() -> Error {

@@ -12,7 +12,7 @@ use axum::http::request::Parts;
 use sqlx::PgPool;
 use uuid::Uuid;
 
-pub use self::member::{Member, Owner, Role, User, Viewer};
+pub use self::member::{LeastRole, Member, Owner, Role, User, Viewer};
 pub use self::plugin::{Permission, Plugin};
 use crate::database::WarmConnection;
 use crate::error::Kind;
@@ -60,7 +60,9 @@ impl Caller {
     async fn authenticate(parts: &Parts, app: &App, named: Option<Uuid>) -> Result<Self> {
         let claims = bearer_claims(parts, app)?;
         Ok(match claims.holder {
-            Holder::User(id) => Self::Member(Member::authenticate(app, id, claims.id, named).await?),
+            Holder::User(id) => {
+                Self::Member(Member::authenticate(app, User { id, session_id: claims.id }, named).await?)
+            }
             Holder::PluginIn(id) => Self::Plugin(Plugin::authenticate(app, id, claims.id, named).await?),
         })
     }

@@ -1,5 +1,7 @@
 //! A plugin that is installed and enabled, with what the user granted it.
 
+use std::time::{Duration, Instant};
+
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use serde::{Deserialize, Serialize};
@@ -9,6 +11,8 @@ use uuid::Uuid;
 use super::{Caller, Tenant, invalid_token};
 use crate::error::Kind;
 use crate::{App, Error, Result};
+
+const CHECK_HOLDS_FOR: Duration = Duration::from_secs(1);
 
 /// What a user may grant a plugin. It needs none to write and read its own excerpts.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema, sqlx::Type)]
@@ -39,6 +43,7 @@ pub struct Plugin {
     /// Set once the plugin has registered as a provider. Reading it here saves each sync a round trip.
     pub provider_hash_key: Option<Uuid>,
     pub tenant: Tenant,
+    checked_at: Instant,
 }
 
 impl Plugin {
@@ -78,12 +83,21 @@ impl Plugin {
             permissions: found.granted,
             provider_hash_key: found.hash_key,
             tenant: Tenant { app: app.clone(), workspace_id },
+            checked_at: Instant::now(),
         };
         // Kept to the minute, or every call would be a write.
         if found.recently_used != Some(true) {
             plugin.record_use().await?;
         }
         Ok(plugin)
+    }
+
+    /// Checks the token again after a wait, so that an upload which was held back does not outlive it.
+    pub async fn confirm(&self) -> Result<()> {
+        if self.checked_at.elapsed() > CHECK_HOLDS_FOR {
+            Self::authenticate(&self.tenant.app, self.tenant.workspace_id, self.token_id, None).await?;
+        }
+        Ok(())
     }
 
     async fn record_use(&self) -> Result<()> {

@@ -1,9 +1,11 @@
 //! `excerpta admin`.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use excerpta_accounts::site;
+use excerpta_foundation::database::Database;
 use sqlx::migrate::Migrator;
 
+use super::signals;
 use crate::settings::Settings;
 use crate::storage::{self, IfInUse};
 
@@ -19,25 +21,34 @@ pub enum Task {
 
 impl Task {
     pub async fn run(self, settings: &Settings, migrator: &Migrator) -> Result<()> {
+        let stop_requested = signals::stop_requested()?;
         let report = storage::with_database(settings, migrator, IfInUse::Join, async |database| {
-            Ok(match self {
-                Self::Grant { email } => {
-                    site::grant_administrator(&database, &email).await?;
-                    format!("{email} is now a site administrator.")
-                }
-                Self::ResetPassword { email } => {
-                    let password = site::reset_password(&database, &email).await?;
-                    format!("The new password of {email} is: {password}")
-                }
-                Self::ResetSecret => {
-                    site::reset_secret(&database, &storage::secret(settings)?).await?;
-                    "The database now goes with this secret. Every session, plugin token and invitation has \
-                     ended. Restart each node with this secret."
-                        .into()
-                }
-            })
+            tokio::select! {
+                biased;
+                () = stop_requested => bail!("interrupted"),
+                report = self.perform(settings, &database) => report,
+            }
         });
         println!("{}", report.await?);
         Ok(())
+    }
+
+    async fn perform(self, settings: &Settings, database: &Database) -> Result<String> {
+        Ok(match self {
+            Self::Grant { email } => {
+                site::grant_administrator(database, &email).await?;
+                format!("{email} is now a site administrator.")
+            }
+            Self::ResetPassword { email } => {
+                let password = site::reset_password(database, &email).await?;
+                format!("The new password of {email} is: {password}")
+            }
+            Self::ResetSecret => {
+                site::reset_secret(database, &storage::secret(settings)?).await?;
+                "The database now goes with this secret. Every session, plugin token and invitation has \
+                 ended. Restart each node with this secret."
+                    .into()
+            }
+        })
     }
 }

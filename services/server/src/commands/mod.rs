@@ -3,6 +3,7 @@
 mod admin;
 mod demo;
 mod serve;
+mod signals;
 
 use anyhow::Result;
 use sqlx::migrate::Migrator;

@@ -11,8 +11,8 @@ use excerpta_foundation::secret::random_text;
 use serde_json::json;
 use sqlx::migrate::Migrator;
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
 
+use super::signals;
 use crate::http;
 use crate::settings::Settings;
 use crate::storage::{self, IfInUse};
@@ -25,7 +25,7 @@ pub async fn run(
     migrator: &Migrator,
     greet: impl AsyncFnOnce(&App) -> Result<String>,
 ) -> Result<()> {
-    let stop_requested = stop_signal()?;
+    let stop_requested = signals::stop_requested()?;
     let secret = storage::secret(settings)?;
     storage::with_database(settings, migrator, IfInUse::Refuse, async |database| {
         ensure!(
@@ -66,18 +66,6 @@ pub async fn greet(app: &App) -> Result<String> {
         excerpta_accounts::link_for(app, &invitation),
         app.public_url(),
     ))
-}
-
-/// Listens from this call on, so that a signal during the start also leads to an orderly stop.
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
 }
 
 fn url_of(mut address: SocketAddr) -> String {

@@ -1,0 +1,38 @@
+//! Heavy work takes turns, so that a crowd of large calls can neither exhaust memory nor keep small
+//! ones from the processor and the database.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use super::busy;
+use crate::Result;
+
+/// The largest body takes about 130 MB to work on.
+const MOST_TURNS: usize = 4;
+const MAX_WAIT: Duration = Duration::from_secs(60);
+
+static TURNS: LazyLock<Semaphore> = LazyLock::new(|| {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    Semaphore::new(cores.clamp(2, MOST_TURNS))
+});
+
+/// The right to do heavy work, until it is dropped. Wait for it before taking a connection.
+pub struct Turn {
+    _permit: SemaphorePermit<'static>,
+}
+
+impl Turn {
+    pub async fn wait() -> Result<Self> {
+        match tokio::time::timeout(MAX_WAIT, TURNS.acquire()).await {
+            Ok(Ok(permit)) => Ok(Self { _permit: permit }),
+            _ => Err(busy()),
+        }
+    }
+}
+
+/// Runs `work`. If it is heavy, this thread's other requests first move to another thread.
+pub fn run_heavy<T>(is_heavy: bool, work: impl FnOnce() -> T) -> T {
+    if is_heavy { tokio::task::block_in_place(work) } else { work() }
+}
