@@ -165,6 +165,7 @@ fn clients_that_stall_are_dropped_and_hold_nobody_up() {
     let plugin = plugin.at(&node.address);
     plugin.replace("long", numbered(600, &"x".repeat(20_000))).ok();
     let not_reading = start_request(&node.address, "GET /v1/sources/long/items", &plugin, "Accept: */*", b"");
+    not_reading.peek(&mut [0]).unwrap();
     // Together they take more than all the memory that waiting bodies may have.
     let half_sent = vec![b' '; 30 << 20];
     let stalled = [(); 3].map(|()| start_upload(&node.address, &plugin, LIMIT, &half_sent));

@@ -16,9 +16,10 @@ const PAUSE_SYNCS: &str = "
     create function pause() returns trigger language plpgsql as 'begin perform pg_sleep(2); return null; end';
     create trigger pause after insert on text_chunks for each statement execute function pause()";
 
-fn wait_for_paused_sync(server: &Server) {
-    let paused = "select from pg_stat_activity where wait_event = 'PgSleep'";
-    wait_until("a sync is under way", || server.sql(paused).pop());
+/// Gives the process id of the connection that has paused.
+fn wait_for_pause(server: &Server) -> i32 {
+    let paused = "select pid from pg_stat_activity where wait_event = 'PgSleep'";
+    wait_until("a statement has paused", || server.sql(paused).pop()).get(0)
 }
 
 fn large_version(text: &str) -> String {
@@ -30,7 +31,7 @@ fn interrupt_sync(server: &Server, plugin: &Plugin, interrupt: impl FnOnce()) ->
     server.sql(PAUSE_SYNCS);
     thread::scope(|scope| {
         let sync = scope.spawn(|| plugin.call("PUT", "/v1/sources/book").try_send(large_version("new ")));
-        wait_for_paused_sync(server);
+        wait_for_pause(server);
         interrupt();
         sync.join().unwrap().ok().map(|reply| reply.status)
     })
@@ -82,7 +83,7 @@ fn a_client_that_hangs_up_during_its_sync_spoils_no_connection() {
     server.sql(&PAUSE_SYNCS.replace("execute", "when (current_query() like 'copy%') execute"));
     let body = large_version("new ");
     let upload = start_upload(&server.address, &plugin, body.len(), body.as_bytes());
-    wait_for_paused_sync(&server);
+    wait_for_pause(&server);
     drop(upload);
 
     for number in 0..20 {
@@ -90,6 +91,23 @@ fn a_client_that_hangs_up_during_its_sync_spoils_no_connection() {
         assert_eq!(plugin.get("/v1/me").ok()["pluginId"], "reader");
     }
     assert_eq!(column(&plugin.sources(), "key"), ["other"]);
+}
+
+#[test]
+fn a_database_that_does_not_answer_gives_a_503() {
+    const BLOCK_TOKEN_CHECKS: &str =
+        "do 'begin lock plugin_tokens; perform pg_sleep(60); exception when query_canceled then end'";
+    let server = own_server();
+    let plugin = server.sign_up().provider("reader");
+    thread::scope(|scope| {
+        scope.spawn(|| server.sql(BLOCK_TOKEN_CHECKS));
+        let blocker = wait_for_pause(&server);
+        let refusal = plugin.get("/v1/sources");
+        server.sql(&format!("select pg_cancel_backend({blocker})"));
+        refusal.problem(503, "database_unavailable");
+        assert!(refusal.header("retry-after").is_some());
+    });
+    plugin.get("/v1/sources").ok();
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! How items read back.
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::{Value, json};
 
 use crate::{column, numbered, quote, reader, with};
@@ -112,17 +114,13 @@ fn items_of_the_largest_size_read_back_whole() {
 fn a_bad_limit_or_cursor_is_named() {
     let reader = reader();
     for path in ["/v1/sources", "/v1/sources/book/items"] {
-        for query in [
-            "limit=0",
-            "limit=20001",
-            "limit=-1",
-            "limit=x",
-            "cursor=%21",
-            "cursor=YWJj",
-            "cursor=YWZ0ZXIgAA",
-        ] {
+        for query in ["limit=0", "limit=20001", "limit=-1", "limit=x", "cursor=%21", "cursor=YWJj"] {
             let detail = reader.get(&format!("{path}?{query}")).problem(400, "invalid_parameter");
             assert!(detail.contains(query.split('=').next().unwrap()), "{detail}");
         }
+    }
+    for foreign in ["/v1/sources/{key}/items 1", "/v1/sources \0"] {
+        let cursor = URL_SAFE_NO_PAD.encode(foreign);
+        reader.get(&format!("/v1/sources?cursor={cursor}")).problem(400, "invalid_parameter");
     }
 }

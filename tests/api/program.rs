@@ -92,6 +92,24 @@ fn an_operator_manages_accounts_whether_or_not_the_service_runs() {
 }
 
 #[test]
+fn an_operator_who_names_the_wrong_database_is_told_so() {
+    let mistyped = Launcher::new(BINARY);
+    SERVER.sql("create database unused");
+    let unused = SERVER.database_url().replace("/postgres?", "/unused?");
+    for launcher in [mistyped.clone(), mistyped.clone().set("DATABASE_URL", unused)] {
+        assert!(complaint(launcher.run(&["admin", "reset-secret"])).contains("no Excerpta database"));
+    }
+    assert!(!mistyped.data_folder().exists());
+
+    let absent = SERVER.database_url().replace("/postgres?", "/absent?");
+    let said = complaint(mistyped.set("DATABASE_URL", absent).run(&["serve"]));
+    assert!(
+        said.ends_with("5432: error returned from database: database \"absent\" does not exist\n"),
+        "{said}"
+    );
+}
+
+#[test]
 fn a_lost_secret_stops_the_start_and_a_reset_costs_only_the_tokens() {
     let server = own_server();
     let (launcher, user) = (server.launcher.clone(), server.sign_up());

@@ -231,6 +231,13 @@ fn an_etag_changes_with_its_source_and_guards_writes() {
 }
 
 #[test]
+fn a_write_can_be_kept_to_a_source_that_is_new() {
+    let creator = reader().with_header("If-None-Match", "*");
+    creator.put("/v1/sources/book", json!({"items": [quote("a")]})).ok();
+    creator.put("/v1/sources/book", json!({"items": []})).problem(412, "precondition_failed");
+}
+
+#[test]
 fn ids_and_keys_belong_to_one_plugin_in_one_workspace() {
     let user = SERVER.sign_up();
     let plugins = [user.provider("reader"), user.provider("clipper"), reader()];
@@ -261,4 +268,5 @@ fn a_key_may_hold_any_character_but_nul() {
         assert!(reader.put(&path, json!({"items": []})).problem(400, "invalid_parameter").contains("`key`"));
         reader.get(&format!("{path}/items")).problem(400, "invalid_parameter");
     }
+    reader.put("/v1/sources/100%", json!({"items": []})).problem(400, "invalid_parameter");
 }

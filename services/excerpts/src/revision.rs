@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use excerpta_foundation::error::Kind;
+use excerpta_foundation::{Error, Result};
 use uuid::Uuid;
 
 /// `None` is the revision of a source that does not exist yet.
@@ -17,6 +19,28 @@ impl Revision {
             "*" => self.0.is_some(),
             tag => tag.trim_matches('"') == own.trim_matches('"'),
         })
+    }
+}
+
+/// The `If-Match` and `If-None-Match` headers of a write.
+pub struct Preconditions {
+    pub if_match: Option<String>,
+    pub if_none_match: Option<String>,
+}
+
+impl Preconditions {
+    pub fn check(&self, revision: Revision) -> Result<()> {
+        let names_it = |tags: &Option<String>| tags.as_ref().map(|tags| revision.is_among(tags));
+        let cause = match (names_it(&self.if_match), names_it(&self.if_none_match)) {
+            (Some(false), _) => "`If-Match` does not name",
+            (_, Some(true)) => "`If-None-Match` names",
+            _ => return Ok(()),
+        };
+        Err(Error::new(
+            Kind::Stale,
+            "precondition_failed",
+            format!("{cause} the source's ETag, which is {revision}."),
+        ))
     }
 }
 

@@ -4,10 +4,9 @@
 //! since. That fails when another node wrote in between, or when an id that looked new belongs to
 //! another source. The sync then starts again under the provider's lock, where it cannot fail so.
 
+use excerpta_foundation::Result;
 use excerpta_foundation::body::{Document, MAX_BATCH_BYTES, Turn, Upload, run_heavy};
 use excerpta_foundation::database::WarmConnection;
-use excerpta_foundation::error::Kind;
-use excerpta_foundation::{Error, Result};
 use sqlx::{Connection, PgConnection};
 use uuid::Uuid;
 
@@ -15,7 +14,7 @@ use crate::batch::{self, Batch};
 use crate::plan::{Counts, Plan, Survey};
 use crate::provider::Provider;
 use crate::queue;
-use crate::revision::Revision;
+use crate::revision::{Preconditions, Revision};
 use crate::source::Key;
 use crate::store::{survey, write};
 
@@ -27,7 +26,7 @@ pub struct SyncCall {
     pub provider: Provider,
     pub key: Key,
     pub dry_run: bool,
-    pub if_match: Option<String>,
+    pub preconditions: Preconditions,
 }
 
 pub struct Outcome {
@@ -118,11 +117,7 @@ impl SyncCall {
 
     fn matching_revision(&self, survey: &Survey) -> Result<Revision> {
         let revision = Revision(survey.target.source.revision);
-        if self.if_match.as_ref().is_some_and(|tags| !revision.is_among(tags)) {
-            let detail = format!("The source has changed: `If-Match` does not name its ETag, {revision}.");
-            return Err(Error::new(Kind::Stale, "precondition_failed", detail));
-        }
-        Ok(revision)
+        self.preconditions.check(revision).map(|()| revision)
     }
 }
 

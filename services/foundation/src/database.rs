@@ -12,6 +12,7 @@ use crate::{Error, Result};
 
 const MAX_CONNECTIONS: u32 = 16;
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
+const PROMPT_ANSWER: Duration = Duration::from_secs(4);
 /// Fewer than all, so that those who wait on the pool are always served.
 const MAX_KEPT: usize = 8;
 /// A kept connection that has rested for longer is pinged, in case Postgres has restarted.
@@ -128,6 +129,12 @@ impl DerefMut for WarmConnection<'_> {
     fn deref_mut(&mut self) -> &mut PgConnection {
         self.connection.as_mut().expect("only `finish` takes the connection")
     }
+}
+
+/// For the token check, which comes first in a request: a frozen Postgres then gives a quick 503.
+pub(crate) async fn promptly<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let too_late = |elapsed| Err(sqlx::Error::Io(std::io::Error::from(elapsed)).into());
+    tokio::time::timeout(PROMPT_ANSWER, work).await.unwrap_or_else(too_late)
 }
 
 /// Whether the error says that Postgres is away or overloaded, rather than that a statement is wrong.

@@ -94,3 +94,16 @@ impl From<Error> for anyhow::Error {
         error.cause.unwrap_or_else(|| Self::msg(error.detail))
     }
 }
+
+/// An error and its causes on one line, each once: sqlx's errors also quote their own causes.
+pub fn describe(error: &anyhow::Error) -> String {
+    let mut messages: Vec<String> = error.chain().map(ToString::to_string).collect();
+    messages.dedup_by(|cause, effect| effect.contains(cause.as_str()));
+    let line = messages.join(": ");
+    // That line is in Postgres's own source code, which misleads.
+    match error.chain().any(<dyn std::error::Error>::is::<sqlx::Error>).then(|| line.rsplit_once(" at line "))
+    {
+        Some(Some((cause, _))) => cause.into(),
+        _ => line,
+    }
+}

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use axum::extract::FromRequestParts;
+use axum::extract::{FromRequestParts, MatchedPath};
 use axum::http::request::Parts;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -31,6 +31,8 @@ pub struct Paging<Key, const MAX: u16 = 1000> {
     pub limit: u16,
     /// On the first page this is the default key, which comes before all others.
     pub after: Key,
+    /// A cursor starts with this, so that another list refuses it.
+    route: MatchedPath,
 }
 
 pub type PagingById = Paging<Uuid>;
@@ -52,19 +54,16 @@ impl<Key: Display, const MAX: u16> Paging<Key, MAX> {
         let has_more = rows.len() > self.limit.into();
         rows.truncate(self.limit.into());
         let last = rows.last().filter(|_| has_more)?;
-        Some(URL_SAFE_NO_PAD.encode(format!("{CURSOR_PREFIX}{}", key_of(last))))
+        Some(URL_SAFE_NO_PAD.encode(format!("{} {}", self.route.as_str(), key_of(last))))
     }
 }
 
-/// Tells our cursors from other text that happens to be Base64.
-const CURSOR_PREFIX: &str = "after ";
-
-fn decode_cursor<Key: FromStr>(cursor: &str) -> Option<Key> {
+fn decode_cursor<Key: FromStr>(cursor: &str, route: &MatchedPath) -> Option<Key> {
     let text = String::from_utf8(URL_SAFE_NO_PAD.decode(cursor).ok()?).ok()?;
-    text.strip_prefix(CURSOR_PREFIX).filter(|key| !key.contains('\0'))?.parse().ok()
+    text.strip_prefix(route.as_str())?.strip_prefix(' ').filter(|key| !key.contains('\0'))?.parse().ok()
 }
 
-impl<S: Sync, Key: FromStr + Default, const MAX: u16> FromRequestParts<S> for Paging<Key, MAX> {
+impl<S: Send + Sync, Key: FromStr + Default, const MAX: u16> FromRequestParts<S> for Paging<Key, MAX> {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
@@ -75,6 +74,7 @@ impl<S: Sync, Key: FromStr + Default, const MAX: u16> FromRequestParts<S> for Pa
         }
 
         let Query(sent) = Query::<Sent>::from_request_parts(parts, state).await?;
+        let route = MatchedPath::from_request_parts(parts, state).await.map_err(anyhow::Error::from)?;
         let limit = sent
             .limit
             .map_or(Some(MAX), |limit| limit.parse().ok().filter(|limit| (1..=MAX).contains(limit)))
@@ -84,9 +84,9 @@ impl<S: Sync, Key: FromStr + Default, const MAX: u16> FromRequestParts<S> for Pa
         let after = sent
             .cursor
             .filter(|cursor| !cursor.is_empty())
-            .map_or_else(|| Some(Key::default()), |cursor| decode_cursor(&cursor))
+            .map_or_else(|| Some(Key::default()), |cursor| decode_cursor(&cursor, &route))
             .ok_or_else(|| Error::bad_parameter("cursor", "must be a `nextCursor` of this list"))?;
-        Ok(Self { limit, after })
+        Ok(Self { limit, after, route })
     }
 }
 

@@ -17,6 +17,11 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Path<T>
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        // The decoder would let a stray `%` pass, and one key would have two spellings.
+        let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+        if !parts.uri.path().split('%').skip(1).all(is_escape) {
+            return Err(malformed("A `%` in the path must be followed by two hex digits; write it as `%25`"));
+        }
         let path = AxumPath::from_request_parts(parts, state).await;
         path.map(|path| Self(path.0)).map_err(|rejection| malformed(&rejection.body_text()))
     }
@@ -29,7 +34,11 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let query = AxumQuery::try_from_uri(&parts.uri);
-        query.map(|query| Self(query.0)).map_err(|rejection| malformed(&rejection.body_text()))
+        query.map(|query| Self(query.0)).map_err(|rejection| {
+            malformed(
+                &rejection.body_text().replace("Failed to deserialize query string:", "Bad query parameter"),
+            )
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::error::{Error, Kind};
+use crate::error::{Error, Kind, describe};
 use crate::validation::Violation;
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
@@ -60,7 +60,7 @@ impl IntoResponse for Error {
         };
         let mut response = (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], Json(problem)).into_response();
         response.headers_mut().extend(advice_for(&self.kind));
-        let cause = self.cause.map(|cause| format!("{cause:#}"));
+        let cause = self.cause.as_ref().map(describe);
         response.extensions_mut().insert(Failure { code: self.code, cause });
         response
     }

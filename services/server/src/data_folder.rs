@@ -18,13 +18,17 @@ pub struct Lock {
 }
 
 impl DataFolder {
-    /// Creates the folder if need be.
-    pub fn open(chosen: Option<&Path>) -> Result<Self> {
-        let path = match chosen {
+    pub fn locate(chosen: Option<&Path>) -> Result<PathBuf> {
+        Ok(match chosen {
             Some(path) => std::path::absolute(path)?,
             None if nix::unistd::geteuid().is_root() => "/var/lib/excerpta".into(),
             None => etcetera::base_strategy::choose_native_strategy()?.data_dir().join("excerpta"),
-        };
+        })
+    }
+
+    /// Creates the folder if need be.
+    pub fn open(chosen: Option<&Path>) -> Result<Self> {
+        let path = Self::locate(chosen)?;
         // Others may pass through but not look, since root runs Postgres as another user.
         DirBuilder::new().recursive(true).mode(0o711).create(&path).with_context(|| {
             format!("cannot create the data folder {}; set EXCERPTA_DATA_DIR to another", path.display())

@@ -12,6 +12,7 @@ use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::Parser;
+use excerpta_foundation::error::describe;
 use sqlx::migrate::Migrator;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
@@ -37,7 +38,7 @@ pub async fn run(migrator: Migrator) -> ExitCode {
     match command.unwrap_or(Command::Serve).run(settings, &migrator).await {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("excerpta: {error:#}");
+            eprintln!("excerpta: {}", describe(&error));
             ExitCode::FAILURE
         }
     }

@@ -7,6 +7,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use excerpta_foundation::Result;
 use excerpta_foundation::caller::Plugin;
+use excerpta_foundation::error::describe;
 use excerpta_foundation::paging::{Page, PagingByName};
 use excerpta_foundation::params::Path;
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -72,6 +73,6 @@ async fn body_of(mut page: ItemPage) -> Result<Body> {
         }
         Ok(Some((page.next_window().await?, page)))
     });
-    let rest = rest.inspect_err(|cause| tracing::error!(cause = format!("{cause:#}"), "an answer broke off"));
+    let rest = rest.inspect_err(|cause| tracing::error!(cause = describe(cause), "an answer broke off"));
     Ok(Body::from_stream(stream::iter([Ok(first)]).chain(rest)))
 }

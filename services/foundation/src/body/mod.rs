@@ -25,6 +25,8 @@ pub const MAX_BATCH_BYTES: usize = 64 << 20;
 /// The limit on all other routes. A body this small never waits in a queue.
 pub const MAX_SMALL_BYTES: usize = 256 << 10;
 
+const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
+
 /// How long a client may stall. Each byte that it sends earns some of this time back.
 const PATIENCE: Duration = Duration::from_secs(10);
 const SLOWEST_BYTES_PER_SECOND: f64 = 8192.0;
@@ -76,7 +78,12 @@ impl Document {
     pub fn read<T>(self, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
         self.inspect(|bytes| {
             let text = simdutf8::compat::from_utf8(bytes).map_err(|error| {
-                malformed(format!("The body is not UTF-8: see byte {}.", error.valid_up_to()))
+                let hint = if bytes.starts_with(GZIP_MAGIC) {
+                    " Did you mean `Content-Encoding: gzip`?"
+                } else {
+                    ""
+                };
+                malformed(format!("The body is not UTF-8: see byte {}.{hint}", error.valid_up_to()))
             })?;
             parse(text.strip_prefix('\u{feff}').unwrap_or(text))
         })

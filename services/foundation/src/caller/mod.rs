@@ -14,7 +14,7 @@ use uuid::Uuid;
 
 pub use self::member::{LeastRole, Member, Owner, Role, User, Viewer};
 pub use self::plugin::{Permission, Plugin};
-use crate::database::WarmConnection;
+use crate::database::{WarmConnection, promptly};
 use crate::error::Kind;
 use crate::secret::{Claims, Holder};
 use crate::{App, Error, Result};
@@ -59,12 +59,15 @@ impl FromRequestParts<App> for Caller {
 impl Caller {
     async fn authenticate(parts: &Parts, app: &App, named: Option<Uuid>) -> Result<Self> {
         let claims = bearer_claims(parts, app)?;
-        Ok(match claims.holder {
+        match claims.holder {
             Holder::User(id) => {
-                Self::Member(Member::authenticate(app, User { id, session_id: claims.id }, named).await?)
+                let user = User { id, session_id: claims.id };
+                promptly(Member::authenticate(app, user, named)).await.map(Self::Member)
             }
-            Holder::PluginIn(id) => Self::Plugin(Plugin::authenticate(app, id, claims.id, named).await?),
-        })
+            Holder::PluginIn(id) => {
+                promptly(Plugin::authenticate(app, id, claims.id, named)).await.map(Self::Plugin)
+            }
+        }
     }
 
     fn into_member(self) -> Result<Member<Viewer>> {

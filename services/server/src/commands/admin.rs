@@ -7,7 +7,7 @@ use sqlx::migrate::Migrator;
 
 use super::signals;
 use crate::settings::Settings;
-use crate::storage::{self, IfInUse};
+use crate::storage::{self, Purpose};
 
 #[derive(clap::Subcommand)]
 pub enum Task {
@@ -22,7 +22,7 @@ pub enum Task {
 impl Task {
     pub async fn run(self, settings: &Settings, migrator: &Migrator) -> Result<()> {
         let stop_requested = signals::stop_requested()?;
-        let report = storage::with_database(settings, migrator, IfInUse::Join, async |database| {
+        let report = storage::with_database(settings, migrator, Purpose::Administer, async |database| {
             tokio::select! {
                 biased;
                 () = stop_requested => bail!("interrupted"),

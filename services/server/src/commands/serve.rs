@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use excerpta_accounts::site;
 use excerpta_foundation::App;
 use excerpta_foundation::database::Database;
+use excerpta_foundation::error::describe;
 use excerpta_foundation::secret::random_text;
 use serde_json::json;
 use sqlx::migrate::Migrator;
@@ -15,7 +16,7 @@ use tokio::net::TcpListener;
 use super::signals;
 use crate::http;
 use crate::settings::Settings;
-use crate::storage::{self, IfInUse};
+use crate::storage::{self, Purpose};
 
 const TIDYING_INTERVAL: Duration = Duration::from_secs(3600);
 
@@ -27,7 +28,7 @@ pub async fn run(
 ) -> Result<()> {
     let stop_requested = signals::stop_requested()?;
     let secret = storage::secret(settings)?;
-    storage::with_database(settings, migrator, IfInUse::Refuse, async |database| {
+    storage::with_database(settings, migrator, Purpose::Serve, async |database| {
         ensure!(
             site::knows_secret(&database, &secret).await?,
             "this database goes with another secret. Set EXCERPTA_SECRET to the one that the other nodes \
@@ -78,7 +79,7 @@ fn url_of(mut address: SocketAddr) -> String {
 async fn tidy(database: Database) {
     loop {
         if let Err(error) = site::forget_expired(&database).await {
-            tracing::warn!(cause = format!("{:#}", anyhow::Error::from(error)), "cannot delete expired rows");
+            tracing::warn!(cause = describe(&error.into()), "cannot delete expired rows");
         }
         tokio::time::sleep(TIDYING_INTERVAL).await;
     }

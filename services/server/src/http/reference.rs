@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::body::Bytes;
 use axum::http::header::CONTENT_TYPE;
-use axum::response::{IntoResponse, Redirect};
+use axum::response::{Html, IntoResponse, Redirect};
 use axum::routing::get;
 use excerpta_foundation::params::Path;
 use excerpta_foundation::{App, Error, Result};
@@ -17,7 +17,7 @@ pub fn routes(spec: String) -> Router<App> {
         .route("/openapi.json", get(([(CONTENT_TYPE, "application/json")], Bytes::from(spec))))
         .route("/", get(Redirect::temporary("docs/")))
         .route("/docs", get(Redirect::temporary("docs/")))
-        .route("/docs/", get(async || file("index.html")))
+        .route("/docs/", get(Html(include_str!("reference.html"))))
         .route("/docs/{file}", get(async |Path(name): Path<String>| file(&name)))
 }
 

@@ -38,6 +38,10 @@ pub struct Cluster {
     run_as: Option<(u32, u32)>,
 }
 
+pub fn exists_in(data_folder: &Path) -> bool {
+    data_folder.join(HOME).exists()
+}
+
 pub fn socket_folder(folder: &DataFolder) -> PathBuf {
     let home = folder.path().join(HOME);
     let path = home.as_os_str().as_encoded_bytes();

@@ -8,12 +8,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use excerpta_foundation::error::describe;
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use tokio::process::Child;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
 use self::cluster::Cluster;
+pub use self::cluster::exists_in;
 use crate::data_folder::{DataFolder, Lock};
 
 pub const OLDEST_VERSION: u32 = 15;
@@ -67,7 +69,7 @@ async fn supervise(
         match cluster.launch().await {
             Ok(restarted) => server = restarted,
             Err(error) => {
-                tracing::error!(cause = format!("{error:#}"), "cannot restart the private Postgres")
+                tracing::error!(cause = describe(&error), "cannot restart the private Postgres")
             }
         }
     }
