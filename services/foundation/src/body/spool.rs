@@ -1,13 +1,14 @@
 //! Holds a body while it arrives and waits: in memory while the process has some to spare, and
 //! otherwise in a nameless temporary file. Nobody waits for room, so a slow client delays only itself.
 
-use std::io::SeekFrom;
+use std::io;
+use std::os::unix::fs::FileExt;
 
 use tokio::fs::File;
-use tokio::io::{AsyncReadExt, AsyncSeekExt, AsyncWriteExt};
+use tokio::io::AsyncWriteExt;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::{MAX_SMALL_BYTES, busy};
+use super::{MAX_SMALL_BYTES, busy, run_heavy};
 use crate::{Error, Result};
 
 /// In bytes, for the whole process. A small body draws on neither.
@@ -18,19 +19,22 @@ pub(super) struct Spool {
     /// What the client said it would send, or 0.
     announced: usize,
     length: usize,
-    start: Vec<u8>,
-    rest: Option<File>,
-    memory: Share,
-    disk: Share,
+    store: Store,
 }
 
-/// A part of a budget. It grows with the bytes that have really arrived.
+enum Store {
+    Memory(Vec<u8>, Share),
+    Disk(File, Share),
+}
+
+/// A part of a budget.
 #[derive(Default)]
 struct Share(Option<SemaphorePermit<'static>>);
 
 impl Share {
-    fn try_grow(&mut self, budget: &'static Semaphore, bytes: usize) -> bool {
-        let Ok(more) = budget.try_acquire_many(u32::try_from(bytes).unwrap_or(u32::MAX)) else {
+    fn try_grow_to(&mut self, bytes: usize, budget: &'static Semaphore) -> bool {
+        let lacking = bytes.saturating_sub(self.0.as_ref().map_or(0, SemaphorePermit::num_permits));
+        let Ok(more) = budget.try_acquire_many(u32::try_from(lacking).unwrap_or(u32::MAX)) else {
             return false;
         };
         match &mut self.0 {
@@ -43,8 +47,8 @@ impl Share {
 
 impl Spool {
     pub(super) fn expecting(announced: usize) -> Self {
-        let start = Vec::with_capacity(announced.min(MAX_SMALL_BYTES));
-        Self { announced, length: 0, start, rest: None, memory: Share::default(), disk: Share::default() }
+        let bytes = Vec::with_capacity(announced.min(MAX_SMALL_BYTES));
+        Self { announced, length: 0, store: Store::Memory(bytes, Share::default()) }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -53,45 +57,72 @@ impl Spool {
 
     /// The whole body, if it is small.
     pub(super) fn small(&self) -> Option<&[u8]> {
-        (self.length <= MAX_SMALL_BYTES).then_some(&self.start)
+        match &self.store {
+            Store::Memory(bytes, _) if self.length <= MAX_SMALL_BYTES => Some(bytes),
+            _ => None,
+        }
     }
 
     pub(super) async fn append(&mut self, piece: &[u8]) -> Result<()> {
         self.length += piece.len();
-        if self.length <= MAX_SMALL_BYTES {
-            self.start.extend_from_slice(piece);
-        } else if self.rest.is_none() && self.memory.try_grow(&MEMORY, piece.len()) {
-            self.start.reserve_exact(self.announced.saturating_sub(self.start.len()));
-            self.start.extend_from_slice(piece);
+        if self.length > MAX_SMALL_BYTES {
             // From a fast client there is always more to read, and small calls would wait for all of it.
             tokio::task::yield_now().await;
-        } else if self.disk.try_grow(&DISK, piece.len()) {
-            let file = match &mut self.rest {
-                Some(file) => file,
-                None => self.rest.insert(tempfile::tempfile().map_err(disk_failure)?.into()),
-            };
-            file.write_all(piece).await.map_err(disk_failure)?;
-        } else {
+            self.make_room().await?;
+        }
+        match &mut self.store {
+            Store::Memory(bytes, _) => bytes.extend_from_slice(piece),
+            Store::Disk(file, _) => write(file, piece).await?,
+        }
+        Ok(())
+    }
+
+    async fn make_room(&mut self) -> Result<()> {
+        if let Store::Memory(bytes, share) = &mut self.store {
+            let expected = self.length.max(self.announced);
+            if share.try_grow_to(expected, &MEMORY) {
+                bytes.reserve(expected - bytes.len());
+            } else {
+                let mut file = File::from(tempfile::tempfile().map_err(disk_failure)?);
+                write(&mut file, bytes).await?;
+                self.store = Store::Disk(file, Share::default());
+            }
+        }
+        // Only what has really arrived counts here, so announcing much and stalling takes nothing.
+        if let Store::Disk(_, share) = &mut self.store
+            && !share.try_grow_to(self.length, &DISK)
+        {
             return Err(busy());
         }
         Ok(())
     }
 
-    /// Gives the budgets back: from here on a [`Turn`](super::Turn) accounts for a large body.
-    pub(super) async fn into_bytes(mut self) -> Result<Vec<u8>> {
-        if let Some(mut file) = self.rest {
-            self.start.reserve_exact(self.length - self.start.len());
-            file.flush().await.map_err(disk_failure)?;
-            file.seek(SeekFrom::Start(0)).await.map_err(disk_failure)?;
-            file.read_to_end(&mut self.start).await.map_err(disk_failure)?;
+    /// Gives its share back: from here on a [`Turn`](super::Turn) accounts for a large body.
+    pub(super) async fn into_bytes(self) -> Result<Vec<u8>> {
+        match self.store {
+            Store::Memory(bytes, _) => Ok(bytes),
+            Store::Disk(file, _) => read_back(file, self.length).await.map_err(disk_failure),
         }
-        Ok(self.start)
     }
 }
 
-fn disk_failure(cause: std::io::Error) -> Error {
-    Error {
-        cause: Some(anyhow::Error::new(cause).context("spooling a body to the temporary folder")),
-        ..busy()
-    }
+async fn write(file: &mut File, bytes: &[u8]) -> Result<()> {
+    // Each write under way takes a thread, and a crowd of uploads would start hundreds.
+    static WRITERS: Semaphore = Semaphore::const_new(2);
+    let _writer = WRITERS.acquire().await;
+    file.write_all(bytes).await.map_err(disk_failure)?;
+    file.flush().await.map_err(disk_failure)
+}
+
+async fn read_back(file: File, length: usize) -> io::Result<Vec<u8>> {
+    let file = file.into_std().await;
+    run_heavy(true, move || {
+        let mut bytes = vec![0; length];
+        file.read_exact_at(&mut bytes, 0).map(|()| bytes)
+    })
+}
+
+fn disk_failure(cause: io::Error) -> Error {
+    let cause = anyhow::Error::new(cause).context("spooling a body to the temporary folder");
+    Error { cause: Some(cause), ..busy() }
 }
