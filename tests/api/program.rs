@@ -1,7 +1,7 @@
 //! The commands, and how the service starts.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::process::{Command, Output};
 
 use excerpta_harness::{Launcher, PASSWORD, Server, new_email};
@@ -154,10 +154,11 @@ fn a_start_that_cannot_work_says_what_to_do() {
 }
 
 #[test]
-fn a_data_folder_may_have_any_name_and_links_start_with_the_public_url() {
+fn a_data_folder_may_be_closed_and_have_any_name_and_links_start_with_the_public_url() {
     let launcher =
         Launcher::with_open_signup(BINARY).set("EXCERPTA_PUBLIC_URL", "https://example.com/excerpta/");
     let too_long_for_a_socket = launcher.scratch().join("我的 data, ".repeat(10));
+    fs::DirBuilder::new().mode(0o700).create(&too_long_for_a_socket).unwrap();
     let server = launcher.set("EXCERPTA_DATA_DIR", too_long_for_a_socket).serve();
 
     let invitation = server.sign_up().post("/v1/invitations", json!({"role": "viewer"})).ok();

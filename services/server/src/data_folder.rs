@@ -1,14 +1,16 @@
 //! The folder that holds the private Postgres and the generated secret.
 
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, DirBuilder, DirEntry, File, Permissions, TryLockError};
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use excerpta_foundation::secret::random_text;
 use tempfile::NamedTempFile;
+
+const OWN_FILES: [&str; 4] = ["lock", "secret", "postgres", "postgres.log"];
 
 pub struct DataFolder(PathBuf);
 
@@ -38,6 +40,16 @@ impl DataFolder {
 
     pub fn path(&self) -> &Path {
         &self.0
+    }
+
+    /// For a folder that was made closed, as by `mktemp`. One that holds other files is left as it is.
+    pub fn let_others_pass(&self) -> Result<()> {
+        let is_ours = |entry: DirEntry| OWN_FILES.iter().any(|name| entry.file_name() == *name);
+        if fs::read_dir(&self.0)?.flatten().all(is_ours) {
+            let mode = fs::metadata(&self.0)?.permissions().mode();
+            fs::set_permissions(&self.0, Permissions::from_mode(mode | 0o011))?;
+        }
+        Ok(())
     }
 
     /// Gives `None` while another process has the lock.

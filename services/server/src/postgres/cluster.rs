@@ -69,8 +69,7 @@ impl Cluster {
             home,
         };
         if cluster.run_as.is_some() {
-            let mode = fs::metadata(folder.path())?.mode();
-            fs::set_permissions(folder.path(), Permissions::from_mode(mode | 0o011))?;
+            folder.let_others_pass()?;
         }
         cluster.make_private_folder(&cluster.home)?;
         cluster.make_private_folder(&cluster.socket_folder)?;
@@ -193,6 +192,13 @@ impl Cluster {
             format!("cannot run the programs in {programs}")
         };
         anyhow::Error::new(error).context(cause)
+    }
+}
+
+impl Drop for Cluster {
+    fn drop(&mut self) {
+        // This removes only a folder that is empty, as the one in /tmp is once Postgres has stopped.
+        fs::remove_dir(&self.socket_folder).ok();
     }
 }
 
