@@ -47,7 +47,7 @@ fn the_same_content_in_another_spelling_is_no_change() {
     let first =
         r#"{"items":[{"externalId":"a","quote":"中/\n","time":5,"anchor":{"x":[1,{"p":1,"q":"é"}],"y":2}}]}"#;
     let respelt = r#"{ "items": [ { "anchor": { "y": 2, "x": [ 1, { "q": "\u00e9", "p": 1 } ] }, "time": 5.9,
-        "note": null, "url": "", "unknown": 1, "quote": "\u4e2d\/\u000a", "\u0065xternalId": "\u0061" } ] }"#;
+        "note": null, "url": "", "un\nknown": 1, "quote": "\u4e2d\/\u000a", "\u0065xternalId": "\u0061" } ] }"#;
     assert!(send(first).ok()["syncId"].is_string());
 
     for body in [first, respelt] {

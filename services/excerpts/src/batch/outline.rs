@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use excerpta_foundation::Result;
-use excerpta_foundation::json::{self, JsonString};
+use excerpta_foundation::json;
 use excerpta_foundation::validation::{PointerStep, Violations};
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -52,6 +52,7 @@ pub struct RawItem<'a> {
     pub anchor: &'a str,
     /// The name of an unknown field that is nested too deeply to let pass.
     pub too_deep: Option<String>,
+    has_unchecked_name: bool,
 }
 
 impl<'a> Outline<'a> {
@@ -62,10 +63,20 @@ impl<'a> Outline<'a> {
         violations: &mut Violations,
         on_group: &dyn Fn(Group<'a>),
     ) -> Result<Self> {
-        let mut walk = Walk { verb, outline: Self::default(), violations, on_group, wanted: Wanted::Body };
+        let mut walk = Walk {
+            verb,
+            outline: Self::default(),
+            violations,
+            on_group,
+            wanted: Wanted::Body,
+            needs_syntax_check: false,
+        };
         let mut deserializer = serde_json::Deserializer::from_str(body);
-        if deserializer.deserialize_map(&mut walk).and_then(|()| deserializer.end()).is_err() {
+        let stopped = deserializer.deserialize_map(&mut walk).and_then(|()| deserializer.end()).is_err();
+        if stopped || walk.needs_syntax_check {
             json::check_syntax(body)?;
+        }
+        if stopped {
             walk.report_wanted();
         }
         Ok(walk.outline)
@@ -78,6 +89,8 @@ struct Walk<'a, 'v> {
     violations: &'v mut Violations,
     on_group: &'v dyn Fn(Group<'a>),
     wanted: Wanted,
+    /// A [`Name`] held a control character, and does not tell whether it was escaped as JSON demands.
+    needs_syntax_check: bool,
 }
 
 /// What the walk needs next in order to go on. If well-formed JSON stops it, this is the reason.
@@ -122,7 +135,9 @@ impl<'a> Visitor<'a> for &mut Walk<'a, '_> {
             ),
         };
         let mut unseen = known.to_vec();
-        while let Some(key) = body.next_key()?.map(name_of) {
+        while let Some(Name(key)) = body.next_key()? {
+            self.needs_syntax_check |= key.iter().any(u8::is_ascii_control);
+            let key = String::from_utf8_lossy(&key);
             let Some(name) = unseen.extract_if(.., |name| *name == key).next() else {
                 let problem = if known.contains(&&*key) { "must appear only once" } else { unknown };
                 self.violations.add(PointerStep(&key), problem);
@@ -165,7 +180,7 @@ impl<'a> Visitor<'a> for List<'a, '_, '_> {
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut entries: A) -> Result<(), A::Error> {
-        let Self { walk: Walk { outline, wanted, on_group, .. }, name } = self;
+        let Self { walk: Walk { outline, wanted, on_group, needs_syntax_check, .. }, name } = self;
         let Outline { last_group: group, removals, .. } = outline;
         while group.next_index() + removals.len() <= MAX_ENTRIES.into() {
             if name == "remove" {
@@ -173,7 +188,8 @@ impl<'a> Visitor<'a> for List<'a, '_, '_> {
                 removals.push(RawValue::get(id));
             } else {
                 *wanted = Wanted::Item(name, group.next_index());
-                let Some(item) = entries.next_element()? else { return Ok(()) };
+                let Some(item) = entries.next_element::<RawItem<'a>>()? else { return Ok(()) };
+                *needs_syntax_check |= item.has_unchecked_name;
                 group.items.push(item);
                 if group.items.len() == GROUP_SIZE {
                     let next =
@@ -199,6 +215,7 @@ impl<'a> Deserialize<'a> for RawItem<'a> {
             time: NULL,
             anchor: NULL,
             too_deep: None,
+            has_unchecked_name: false,
         })
     }
 }
@@ -211,28 +228,34 @@ impl<'a> Visitor<'a> for RawItem<'a> {
     }
 
     fn visit_map<A: MapAccess<'a>>(mut self, mut fields: A) -> Result<Self, A::Error> {
-        while let Some(name) = fields.next_key()?.map(name_of) {
+        while let Some(Name(name)) = fields.next_key()? {
             let value = fields.next_value().map(RawValue::get)?;
             match &*name {
-                "externalId" => self.external_id = value,
-                "quote" => self.quote = value,
-                "note" => self.note = value,
-                "location" => self.location = value,
-                "url" => self.url = value,
-                "color" => self.color = value,
-                "time" => self.time = value,
-                "anchor" => self.anchor = value,
-                other if json::is_deeper_than(value, MAX_IGNORED_DEPTH) => {
-                    self.too_deep = Some(other.into());
-                }
-                _ => {}
+                b"externalId" => self.external_id = value,
+                b"quote" => self.quote = value,
+                b"note" => self.note = value,
+                b"location" => self.location = value,
+                b"url" => self.url = value,
+                b"color" => self.color = value,
+                b"time" => self.time = value,
+                b"anchor" => self.anchor = value,
+                unknown => self.ignore(unknown, value),
             }
         }
         Ok(self)
     }
 }
 
-/// Serde's own strings would refuse an unknown field for an unpaired surrogate in its name.
-fn name_of(key: &RawValue) -> Cow<'_, str> {
-    JsonString::decode(key.get()).map(|key| key.text).unwrap_or_default()
+impl RawItem<'_> {
+    fn ignore(&mut self, name: &[u8], value: &str) {
+        self.has_unchecked_name |= name.iter().any(u8::is_ascii_control);
+        if json::is_deeper_than(value, MAX_IGNORED_DEPTH) {
+            self.too_deep = Some(String::from_utf8_lossy(name).into_owned());
+        }
+    }
 }
+
+/// A field's name. Bytes are the quickest to read, and let an unknown name hold an unpaired surrogate.
+#[derive(serde::Deserialize)]
+#[serde(transparent)]
+struct Name<'a>(#[serde(borrow)] Cow<'a, [u8]>);
