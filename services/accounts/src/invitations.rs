@@ -202,7 +202,7 @@ pub async fn accept(
     Valid(acceptance): Valid<Acceptance>,
 ) -> Result<(StatusCode, Json<Membership>)> {
     let ticket = Ticket::read(&app, &acceptance.invitation)?;
-    let mut transaction = app.site_database().begin().await?;
+    let mut transaction = app.site_database().pool().begin().await?;
     let seat = ticket.spend(&mut transaction).await?;
     let membership = seat.give_to(&mut transaction, user.id).await?;
     transaction.commit().await?;

@@ -114,7 +114,7 @@ pub async fn change_password(
     guess.forgive(&app).await?;
 
     let new_hash = password::hash(&change.new_password).await?;
-    let mut transaction = app.site_database().begin().await?;
+    let mut transaction = app.site_database().pool().begin().await?;
     // The operator may have reset it while the two hashes were being worked out.
     sqlx::query!(
         "select id from users where id = $1 and password_hash = $2 for no key update",

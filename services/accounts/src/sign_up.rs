@@ -90,7 +90,7 @@ pub async fn create_account(
     let email = account.email.trim();
 
     // The invitation is spent first: only someone who may sign up learns that an address is taken.
-    let mut transaction = app.site_database().begin().await?;
+    let mut transaction = app.site_database().pool().begin().await?;
     let mut invited_as = None;
     match admission {
         Admission::FirstAccount if !site::claim(&mut transaction).await? => {

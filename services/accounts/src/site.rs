@@ -59,7 +59,7 @@ pub(crate) async fn claim(transaction: &mut PgConnection) -> Result<bool> {
 }
 
 pub async fn grant_administrator(database: &Database, email: &str) -> anyhow::Result<()> {
-    let mut transaction = database.begin().await?;
+    let mut transaction = database.pool().begin().await?;
     let granted =
         sqlx::query!("update users set administrator = true where email_key = $1", email_key(email))
             .execute(&mut *transaction)
@@ -73,7 +73,7 @@ pub async fn grant_administrator(database: &Database, email: &str) -> anyhow::Re
 pub async fn reset_password(database: &Database, email: &str) -> anyhow::Result<String> {
     let new_password = random_text();
     let new_hash = password::hash(&new_password).await?;
-    let mut transaction = database.begin().await?;
+    let mut transaction = database.pool().begin().await?;
     let user_id = sqlx::query_scalar!("select id from users where email_key = $1", email_key(email))
         .fetch_optional(&mut *transaction)
         .await?

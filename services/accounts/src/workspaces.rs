@@ -62,7 +62,7 @@ pub async fn create(
     Valid(WorkspaceName { name }): Valid<WorkspaceName>,
 ) -> Result<(StatusCode, Json<Workspace>)> {
     let id = Uuid::now_v7();
-    let mut transaction = app.site_database().begin().await?;
+    let mut transaction = app.site_database().pool().begin().await?;
     insert(&mut transaction, id, &name).await?;
     Seat::owner_of(id).give_to(&mut transaction, user.id).await?;
     transaction.commit().await?;

@@ -14,7 +14,7 @@ use futures_util::TryStreamExt;
 use uuid::Uuid;
 
 use crate::chunks::{self, TextAddress};
-use crate::provider::Provider;
+use crate::provider::Ids;
 use crate::revision::Revision;
 use crate::roster::{Block, Entry, PLACES_PER_BLOCK};
 use crate::rules::MAX_ENTRIES;
@@ -33,7 +33,7 @@ pub struct ItemPage {
     tenant: Tenant,
     source_id: Uuid,
     unsent: VecDeque<Entry>,
-    /// By number, and compressed.
+    /// Compressed, and indexed by number: a source's chunks are numbered from 0 without a gap.
     prefetched: Option<Vec<Vec<u8>>>,
     next_cursor: Option<String>,
     progress: Progress,
@@ -54,17 +54,18 @@ struct Gap {
 
 impl ItemPage {
     pub async fn find(plugin: Plugin, key: &Key, paging: &ItemPaging) -> Result<Self> {
+        let ids = Ids::of(&plugin);
         let mut page = Self {
             revision: Revision(None),
-            tenant: plugin.tenant.clone(),
+            tenant: plugin.tenant,
             source_id: Uuid::nil(),
             unsent: VecDeque::new(),
             prefetched: None,
             next_cursor: None,
             progress: Progress::Unopened,
         };
-        if let Some(provider) = Provider::of(plugin) {
-            page.source_id = provider.ids.source(key.as_str());
+        if let Some(ids) = ids {
+            page.source_id = ids.source(key.as_str());
             page.read_roster(paging).await?;
         }
         Ok(page)

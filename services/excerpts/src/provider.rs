@@ -20,10 +20,6 @@ pub struct Provider {
 }
 
 impl Provider {
-    pub fn of(plugin: Plugin) -> Option<Self> {
-        Some(Self { ids: Ids(plugin.provider_hash_key?), plugin })
-    }
-
     pub fn workspace_id(&self) -> Uuid {
         self.plugin.tenant.workspace_id()
     }
@@ -33,21 +29,29 @@ impl FromRequestParts<App> for Provider {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        Self::of(Plugin::from_request_parts(parts, app).await?).ok_or_else(|| {
+        let plugin = Plugin::from_request_parts(parts, app).await?;
+        let ids = Ids::of(&plugin).ok_or_else(|| {
             let detail = "Register with `PUT /v1/provider` before the first write.";
             Error::new(Kind::Conflict, "provider_not_registered", detail)
-        })
+        })?;
+        Ok(Self { plugin, ids })
     }
 }
 
 /// Turns one provider's own names into ids, by a keyed hash. So an id needs no lookup, and is the
-/// same after a removal, a move or a reinstall. Stored data depends on these two functions.
+/// same after a removal, a move or a reinstall. Stored data depends on `excerpt` and `source`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Ids(Uuid);
 
 impl Ids {
+    /// `None` until the plugin has registered.
+    pub fn of(plugin: &Plugin) -> Option<Self> {
+        plugin.provider_hash_key.map(Self)
+    }
+
     /// Ids such as `book:17` that share all but their last part also share the first 24 bits of their
     /// refs. A sync then writes a few neighbouring pages of the index, however large the library is.
+    /// Ids of one part all share the empty stem.
     pub fn excerpt(self, external_id: &str) -> Uuid {
         let stem = external_id.rsplit_once([':', '/', '#']).map_or("", |(stem, _)| stem);
         let key = self.0.as_u128();
@@ -70,8 +74,8 @@ fn hash(key: u128, name: &str) -> u128 {
 
 pub async fn register(plugin: &Plugin, label: &str, open_url: Option<&str>) -> Result<()> {
     // The row is also the lock of the provider's syncs.
-    let _front = match plugin.provider_hash_key {
-        Some(key) => Some(queue::wait(Ids(key)).await),
+    let _front = match Ids::of(plugin) {
+        Some(ids) => Some(queue::wait(ids).await),
         None => None,
     };
     sqlx::query!(

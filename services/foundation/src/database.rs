@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{ConnectOptions, Connection, Executor, PgConnection, PgPool, PgTransaction, Postgres};
+use sqlx::{ConnectOptions, Connection, Executor, PgConnection, PgPool, Postgres};
 
 use crate::{Error, Result};
 
@@ -57,10 +57,6 @@ impl Database {
 
     pub fn pool(&self) -> &PgPool {
         &self.pool
-    }
-
-    pub async fn begin(&self) -> sqlx::Result<PgTransaction<'static>> {
-        self.pool.begin().await
     }
 
     /// The connection that was used last, for the calls that plugins make all day. The pool would

@@ -100,10 +100,9 @@ pub fn describe(error: &anyhow::Error) -> String {
     let mut messages: Vec<String> = error.chain().map(ToString::to_string).collect();
     messages.dedup_by(|cause, effect| effect.contains(cause.as_str()));
     let line = messages.join(": ");
-    // That line is in Postgres's own source code, which misleads.
-    match error.chain().any(<dyn std::error::Error>::is::<sqlx::Error>).then(|| line.rsplit_once(" at line "))
-    {
-        Some(Some((cause, _))) => cause.into(),
+    match line.rsplit_once(" at line ") {
+        // That line is in Postgres's own source code, which misleads.
+        Some((cause, _)) if error.chain().any(|cause| cause.is::<sqlx::Error>()) => cause.into(),
         _ => line,
     }
 }

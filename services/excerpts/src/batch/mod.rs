@@ -25,6 +25,16 @@ enum Verb {
     Patch,
 }
 
+impl Verb {
+    /// The field that holds the call's items.
+    fn list(self) -> &'static str {
+        match self {
+            Self::Replace => "items",
+            Self::Patch => "upsert",
+        }
+    }
+}
+
 pub struct Batch {
     verb: Verb,
     /// The hash of a replace's body, to be stored with the source.
@@ -53,23 +63,23 @@ struct NamedDetails {
 
 impl Batch {
     pub fn replacing(body: &str, fingerprint: Uuid, ids: Ids) -> Result<Self> {
-        Ok(Self { fingerprint: Some(fingerprint), ..Self::read(body, Verb::Replace, "items", ids)? })
+        Ok(Self { fingerprint: Some(fingerprint), ..Self::read(body, Verb::Replace, ids)? })
     }
 
     pub fn patching(body: &str, ids: Ids) -> Result<Self> {
-        Self::read(body, Verb::Patch, "upsert", ids)
+        Self::read(body, Verb::Patch, ids)
     }
 
-    fn read(body: &str, verb: Verb, list: &str, ids: Ids) -> Result<Self> {
+    fn read(body: &str, verb: Verb, ids: Ids) -> Result<Self> {
         let mut violations = Violations::default();
-        let (outline, items) = outline_and_items(body, verb, list, ids, &mut violations)?;
+        let (outline, items) = outline_and_items(body, verb, ids, &mut violations)?;
         let details = NamedDetails::read(&outline, &mut violations);
 
         let mut wishes = HashMap::with_capacity(items.len() + outline.removals.len());
         for (index, item) in items.iter().enumerate() {
             if item.as_ref().is_some_and(|item| wishes.insert(item.excerpt, Wish::Write(index)).is_some()) {
                 violations.add(
-                    format_args!("/{list}/{index}/externalId"),
+                    format_args!("/{}/{index}/externalId", verb.list()),
                     "must differ from that of every earlier item",
                 );
             }
@@ -130,12 +140,11 @@ impl Batch {
 fn outline_and_items<'a>(
     body: &'a str,
     verb: Verb,
-    list: &str,
     ids: Ids,
     violations: &mut Violations,
 ) -> Result<(Outline<'a>, Vec<Option<Item>>)> {
     let (sender, receiver) = mpsc::channel();
-    let read = |group: &Group<'_>| sender.send(item::read_group(group, list, ids)).unwrap_or_default();
+    let read = |group: &Group<'_>| sender.send(item::read_group(group, verb.list(), ids)).unwrap_or_default();
     let outline = rayon_core::in_place_scope(|scope| {
         let outline = Outline::of(body, verb, violations, &|group| scope.spawn(move |_| read(&group)));
         outline.inspect(|outline| read(&outline.last_group))

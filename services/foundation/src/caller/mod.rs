@@ -22,7 +22,6 @@ use crate::{App, Error, Result};
 pub const WORKSPACE_HEADER: &str = "Excerpta-Workspace";
 
 /// The database, for one workspace that the caller may use. Every query binds `workspace_id`.
-#[derive(Clone)]
 pub struct Tenant {
     app: App,
     workspace_id: Uuid,
