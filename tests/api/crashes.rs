@@ -1,6 +1,7 @@
 //! What survives a kill, and how the service comes back.
 
 use std::io::Write;
+use std::net::TcpStream;
 use std::thread;
 
 use excerpta_harness::{Plugin, Server, wait_until};
@@ -20,6 +21,15 @@ const PAUSE_SYNCS: &str = "
 fn wait_for_pause(server: &Server) -> i32 {
     let paused = "select pid from pg_stat_activity where wait_event = 'PgSleep'";
     wait_until("a statement has paused", || server.sql(paused).pop()).get(0)
+}
+
+/// Announces `body`, and waits until the server has checked the token.
+fn begin_upload(server: &Server, plugin: &Plugin, body: &str) -> TcpStream {
+    let last_use = "select last_used_at is not null from plugin_tokens";
+    server.sql("update plugin_tokens set last_used_at = null");
+    let upload = start_upload(&server.address, plugin, body.len(), b"");
+    wait_until("the request is under way", || server.sql(last_use)[0].get::<bool, _>(0).then_some(()));
+    upload
 }
 
 fn large_version(text: &str) -> String {
@@ -99,13 +109,19 @@ fn a_database_that_does_not_answer_gives_a_503() {
         "do 'begin lock plugin_tokens; perform pg_sleep(60); exception when query_canceled then end'";
     let server = own_server();
     let plugin = server.sign_up().provider("reader");
+    // Its token is checked now, and again when its body has come.
+    let body = json!({"items": [quote("a")]}).to_string();
+    let mut upload = begin_upload(&server, &plugin, &body);
     thread::scope(|scope| {
         scope.spawn(|| server.sql(BLOCK_TOKEN_CHECKS));
         let blocker = wait_for_pause(&server);
         let refusal = plugin.get("/v1/sources");
+        upload.write_all(body.as_bytes()).unwrap();
+        let late_refusal = answer_on(upload);
         server.sql(&format!("select pg_cancel_backend({blocker})"));
         refusal.problem(503, "database_unavailable");
         assert!(refusal.header("retry-after").is_some());
+        assert!(late_refusal.starts_with("HTTP/1.1 503"), "{late_refusal}");
     });
     plugin.get("/v1/sources").ok();
 }
@@ -115,14 +131,11 @@ fn sigterm_finishes_the_request_under_way_and_stops_postgres() {
     let mut server = own_server();
     let plugin = server.sign_up().provider("reader");
     let body = json!({"items": [quote("a")]}).to_string();
-    let last_use = "select last_used_at is not null from plugin_tokens";
-    server.sql("update plugin_tokens set last_used_at = null");
-    let mut upload = start_upload(&server.address, &plugin, body.len(), &body.as_bytes()[..5]);
-    wait_until("the request is under way", || server.sql(last_use)[0].get::<bool, _>(0).then_some(()));
+    let mut upload = begin_upload(&server, &plugin, &body);
 
     server.signal(Signal::SIGTERM);
     wait_until("the server is stopping", || server.log().contains("finishing").then_some(()));
-    upload.write_all(&body.as_bytes()[5..]).unwrap();
+    upload.write_all(body.as_bytes()).unwrap();
     assert!(answer_on(upload).starts_with("HTTP/1.1 200"));
     assert!(server.wait().success());
     assert_eq!(server.postgres_pid(), None);

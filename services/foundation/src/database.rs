@@ -127,7 +127,7 @@ impl DerefMut for WarmConnection<'_> {
     }
 }
 
-/// For the token check, which comes first in a request: a frozen Postgres then gives a quick 503.
+/// For token checks, which come before all other work: a frozen Postgres then gives a quick 503.
 pub(crate) async fn promptly<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let too_late = |elapsed| Err(sqlx::Error::Io(std::io::Error::from(elapsed)).into());
     tokio::time::timeout(PROMPT_ANSWER, work).await.unwrap_or_else(too_late)

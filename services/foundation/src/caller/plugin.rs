@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{Caller, Tenant, invalid_token};
+use crate::database::promptly;
 use crate::error::Kind;
 use crate::{App, Error, Result};
 
@@ -95,7 +96,8 @@ impl Plugin {
     /// Checks the token again after a wait, so that an upload which was held back does not outlive it.
     pub async fn confirm(&self) -> Result<()> {
         if self.checked_at.elapsed() > CHECK_HOLDS_FOR {
-            Self::authenticate(&self.tenant.app, self.tenant.workspace_id, self.token_id, None).await?;
+            let Tenant { app, workspace_id } = &self.tenant;
+            promptly(Self::authenticate(app, *workspace_id, self.token_id, None)).await?;
         }
         Ok(())
     }
