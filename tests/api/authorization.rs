@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use excerpta_harness::{Client, PASSWORD, Plugin, User, new_email};
+use excerpta_harness::{Client, PASSWORD, Plugin, Script, User, new_email};
 use serde_json::{Value, json};
 use sqlx::Row;
 
+use crate::generation::says_a_card;
 use crate::spec::{Operation, operations};
-use crate::{SERVER, quote};
+use crate::{MODELS, SERVER, quote};
 
 const OK: u16 = 200;
 const CALLERS: [&str; 9] = [
@@ -27,43 +28,87 @@ const CALLERS: [&str; 9] = [
 /// the owner's.
 #[rustfmt::skip]
 const MATRIX: &[(&str, [u16; 9])] = &[
-    //                      nobody viewer editor plugin disabled other naming plugin owner
-    ("checkLiveness",      [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
-    ("checkReadiness",     [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
-    ("createAccount",      [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
-    ("signIn",             [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
-    ("getMe",              [401,   OK,    OK,    OK,    403,     OK,   404,   404,   OK]),
-    ("listSessions",       [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
-    ("signOut",            [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
-    ("revokeSession",      [401,   404,   404,   403,   403,     404,  404,   403,   OK]),
-    ("changePassword",     [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
-    ("createWorkspace",    [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
-    ("listWorkspaces",     [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
-    ("renameWorkspace",    [401,   403,   403,   403,   403,     OK,   404,   404,   OK]),
-    ("listMembers",        [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
-    ("changeMemberRole",   [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
-    ("removeMember",       [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
-    ("createInvitation",   [401,   403,   403,   403,   403,     OK,   404,   404,   OK]),
-    ("listInvitations",    [401,   403,   403,   403,   403,     OK,   404,   404,   OK]),
-    ("revokeInvitation",   [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
-    ("acceptInvitation",   [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
-    ("installPlugin",      [401,   403,   403,   403,   403,     OK,   404,   404,   OK]),
-    ("listInstallations",  [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
-    ("getInstallation",    [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
-    ("updateInstallation", [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
-    ("uninstallPlugin",    [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
-    ("createToken",        [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
-    ("listTokens",         [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
-    ("revokeToken",        [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
-    ("registerProvider",   [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
-    ("replaceSource",      [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
-    ("patchSource",        [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
-    ("listSources",        [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
-    ("listItems",          [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    //                        nobody viewer editor plugin disabled other naming plugin owner
+    ("checkLiveness",        [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
+    ("checkReadiness",       [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
+    ("createAccount",        [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
+    ("signIn",               [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
+    ("getMe",                [401,   OK,    OK,    OK,    403,     OK,   404,   404,   OK]),
+    ("listSessions",         [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
+    ("signOut",              [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
+    ("revokeSession",        [401,   404,   404,   403,   403,     404,  404,   403,   OK]),
+    ("changePassword",       [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
+    ("createWorkspace",      [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
+    ("listWorkspaces",       [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
+    ("renameWorkspace",      [401,   403,   403,   403,   403,     OK,   404,   404,   OK]),
+    ("listMembers",          [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("changeMemberRole",     [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
+    ("removeMember",         [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
+    ("createInvitation",     [401,   403,   403,   403,   403,     OK,   404,   404,   OK]),
+    ("listInvitations",      [401,   403,   403,   403,   403,     OK,   404,   404,   OK]),
+    ("revokeInvitation",     [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
+    ("acceptInvitation",     [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
+    ("installPlugin",        [401,   403,   403,   403,   403,     OK,   404,   404,   OK]),
+    ("listInstallations",    [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("getInstallation",      [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
+    ("updateInstallation",   [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
+    ("uninstallPlugin",      [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
+    ("createToken",          [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
+    ("listTokens",           [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
+    ("revokeToken",          [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
+    ("registerProvider",     [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("replaceSource",        [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("patchSource",          [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("listSources",          [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("listItems",            [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("getMaterial",          [401,   OK,    OK,    404,   403,     404,  404,   404,   OK]),
+    ("listCitations",        [401,   OK,    OK,    404,   403,     404,  404,   404,   OK]),
+    ("listActions",          [401,   OK,    OK,    404,   403,     404,  404,   404,   OK]),
+    ("runAction",            [401,   403,   OK,    404,   403,     404,  404,   404,   OK]),
+    ("createNote",           [401,   403,   OK,    403,   403,     OK,   404,   404,   OK]),
+    ("listNotes",            [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("getNote",              [401,   OK,    OK,    404,   403,     404,  404,   404,   OK]),
+    ("updateNote",           [401,   403,   OK,    403,   403,     404,  404,   404,   OK]),
+    ("deleteNote",           [401,   403,   OK,    403,   403,     404,  404,   404,   OK]),
+    ("createDeck",           [401,   403,   OK,    403,   403,     OK,   404,   404,   OK]),
+    ("listDecks",            [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("getDeck",              [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
+    ("updateDeck",           [401,   403,   OK,    403,   403,     404,  404,   404,   OK]),
+    ("deleteDeck",           [401,   403,   OK,    403,   403,     404,  404,   404,   OK]),
+    ("createCard",           [401,   403,   OK,    403,   403,     422,  404,   404,   OK]),
+    ("createCards",          [401,   403,   OK,    403,   403,     422,  404,   404,   OK]),
+    ("listCards",            [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("getCard",              [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
+    ("updateCard",           [401,   403,   OK,    403,   403,     404,  404,   404,   OK]),
+    ("deleteCard",           [401,   403,   OK,    403,   403,     404,  404,   404,   OK]),
+    ("listDueCards",         [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("reviewCard",           [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
+    ("gradeCard",            [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
+    ("listReviews",          [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("undoReview",           [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("getSchedule",          [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
+    ("updateSchedule",       [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
+    ("listSuspendedCards",   [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("getStudySettings",     [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("updateStudySettings",  [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("openCardSession",      [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("getCardSession",       [401,   403,   OK,    404,   403,     404,  404,   404,   OK]),
+    ("draftInCardSession",   [401,   403,   OK,    403,   403,     404,  404,   404,   OK]),
+    ("saveCardInSession",    [401,   403,   OK,    403,   403,     404,  404,   404,   OK]),
+    ("closeCardSession",     [401,   403,   OK,    404,   403,     404,  404,   404,   OK]),
+    ("generateCards",        [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("generateAndSaveCards", [401,   403,   OK,    403,   403,     422,  404,   404,   OK]),
+    ("assignModel",          [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("listModels",           [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("unassignModel",        [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("listQuotas",           [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("setQuota",             [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
 ];
 
 /// In the names of the owner's things.
 const MARK: &str = "confidential";
+/// The deck that the spec's examples name.
+const EXAMPLE_DECK: &str = "01a4f2b2-88c1-7e05-a3d9-64f0b1c7e52a";
 
 /// The people, who last for the whole test.
 struct Cast {
@@ -74,6 +119,7 @@ struct Cast {
     stranger: User,
     second_stranger: User,
     host: User,
+    model: Script,
 }
 
 /// A new workspace of the owner's, with something of every kind in it.
@@ -81,20 +127,22 @@ struct Stage {
     owner: User,
     plugin: Plugin,
     callers: [Client; 9],
-    ids: Value,
+    /// By the start of the paths that take them.
+    ids: Vec<(&'static str, String)>,
+    /// Whether those may have been changed or deleted.
+    is_used: bool,
 }
 
 impl Stage {
     fn set(cast: &Cast) -> Self {
-        let workspace = cast.owner.post("/v1/workspaces", json!({"name": MARK})).ok();
-        let workspace_id = workspace["id"].as_str().unwrap();
+        let workspace_id = &cast.owner.post("/v1/workspaces", json!({"name": MARK})).field("id");
         let owner = cast.owner.in_workspace(workspace_id);
         let join = |user: &User, role| {
             user.post("/v1/memberships", json!({"invitation": owner.invite(role)})).ok();
             (*user.in_workspace(workspace_id)).clone()
         };
         join(&cast.target_member, "viewer");
-        let plugin = owner.provider(MARK);
+        let plugin = owner.provider_with(MARK, &["ai:flashcardGeneration"]);
         plugin.put("/v1/sources/book", json!({"title": MARK, "items": [quote(MARK)]})).ok();
         let disabled = owner.provider("disabled");
         owner.patch("/v1/installations/disabled", json!({"enabled": false})).ok();
@@ -110,53 +158,107 @@ impl Stage {
             cast.host.new_token(MARK).with_header("Excerpta-Workspace", workspace_id),
             (*owner).clone(),
         ];
-        let ids = json!({
-            "/v1/sessions/{id}": owner.list("/v1/sessions")[0]["id"],
-            "/v1/invitations/{id}": owner.post("/v1/invitations", json!({"role": "owner"})).ok()["id"],
-            "/v1/installations/{pluginId}/tokens/{id}": plugin.token_id,
-        });
-        Self { owner, plugin, callers, ids }
+        Self { owner, plugin, callers, ids: Vec::new(), is_used: true }
+    }
+
+    /// Makes the things that calls aim at, and that a call may use up.
+    fn stock(&mut self) {
+        let (owner, excerpt) = (&self.owner, self.plugin.excerpt(quote(MARK)));
+        let deck = owner.deck(MARK);
+        let blanks = json!({"blanks": [{"id": "1", "answer": MARK}]});
+        let card = owner.card(json!({"deckId": deck, "type": "cloze", "prompt": MARK, "data": blanks}));
+        let note = json!({"kind": "question", "title": MARK, "cites": [excerpt]});
+        if let Some(session) = self.id("/v1/card-sessions/") {
+            self.plugin
+                .post(&format!("/v1/card-sessions/{session}/close"), json!({"status": "cancelled"}))
+                .ok();
+        }
+        let session = self.plugin.post("/v1/card-sessions", json!({"mode": "ai", "content": MARK}));
+        self.ids = vec![
+            ("/v1/sessions/", owner.list("/v1/sessions")[0]["id"].as_str().unwrap().into()),
+            ("/v1/invitations/", owner.post("/v1/invitations", json!({"role": "owner"})).field("id")),
+            ("/v1/installations/", self.plugin.token_id.clone()),
+            ("/v1/materials/", excerpt),
+            ("/v1/notes/", owner.post("/v1/notes", note).field("ref")),
+            ("/v1/reviews/", owner.review(&card, "good", Some(0)).field("id")),
+            ("/v1/cards/", card),
+            ("/v1/decks/", deck),
+            ("/v1/card-sessions/", session.field("id")),
+        ];
+    }
+
+    fn id(&self, path: &str) -> Option<&str> {
+        self.ids.iter().find(|(start, _)| path.starts_with(start)).map(|(_, id)| id.as_str())
     }
 
     fn owners_things(&self) -> Vec<Value> {
         let tokens = format!("/v1/installations/{MARK}/tokens");
-        let lists =
-            ["/v1/me", "/v1/sessions", "/v1/members", "/v1/invitations", "/v1/installations", &tokens];
+        let session = format!("/v1/card-sessions/{}", self.id("/v1/card-sessions/").unwrap());
+        #[rustfmt::skip]
+        let lists = [
+            "/v1/me", "/v1/sessions", "/v1/members", "/v1/invitations", "/v1/installations", &tokens, "/v1/notes",
+            "/v1/decks", "/v1/cards", "/v1/reviews", "/v1/reviews/settings", "/v1/ai/models", "/v1/ai/quotas", &session,
+        ];
         let lists = lists.map(|path| self.owner.get(path).ok());
         [self.plugin.sources(), self.plugin.items("book"), lists.into()].concat()
     }
 
-    fn check(&self, cast: &Cast, operation: &Operation, expected: [u16; 9]) {
-        let path = operation.path.replace("{id}", self.ids[&operation.path].as_str().unwrap_or_default());
-        let path = path
-            .replace("{pluginId}", MARK)
-            .replace("{userId}", &cast.target_member.id)
-            .replace("{key}", "book");
-        let before = self.owners_things();
-        for ((caller, name), expected) in self.callers.iter().zip(CALLERS).zip(expected) {
-            let context = format!("{} as {name}", operation.id);
-            if name == "the owner" {
-                assert_eq!(self.owners_things(), before, "{} changed what is the owner's", operation.id);
-            }
-            let call = caller.call(&operation.method, &path);
-            let reply = match body_for(cast, operation) {
-                Some(body) => call.json(&body),
-                None => call.send(),
-            };
-            assert_eq!(
-                if reply.status < 300 { OK } else { reply.status },
-                expected,
-                "{context}: {}",
-                reply.text()
-            );
-            assert!(
-                operation.spec["responses"].get(reply.status.to_string()).is_some(),
-                "{context} is not in the spec"
-            );
-            let may_see = ["a viewer", "an editor", "the owner"].contains(&name)
-                || (name, &*operation.id) == ("a plugin without grants", "getMe");
-            assert!(may_see || !reply.text().contains(MARK), "{context} saw {}", reply.text());
+    fn check(&mut self, cast: &Cast, operation: &Operation, expected: [u16; 9]) {
+        const EDITOR: usize = 2;
+        const OWNER: usize = 8;
+        let editor_may_write = operation.spec["security"][0]["userToken"] == json!(["editor"]);
+        if self.is_used {
+            self.stock();
         }
+        if ["Generation", "Card sessions", "Models"].contains(&operation.tag()) {
+            for member in [1, EDITOR, 5, OWNER] {
+                cast.model.clone().assign_to(&self.callers[member]);
+            }
+        }
+        let before = self.owners_things();
+        let (bystanders, writers): (Vec<_>, Vec<_>) = (0..CALLERS.len())
+            .partition(|caller| *caller != OWNER && !(*caller == EDITOR && editor_may_write));
+        for caller in bystanders {
+            self.call(cast, operation, caller, expected[caller]);
+        }
+        assert_eq!(self.owners_things(), before, "{} changed what is the owner's", operation.id);
+        for caller in writers {
+            self.call(cast, operation, caller, expected[caller]);
+            self.is_used = operation.method != "GET";
+            if caller == EDITOR && self.is_used {
+                self.stock();
+            }
+        }
+    }
+
+    fn call(&self, cast: &Cast, operation: &Operation, caller: usize, expected: u16) {
+        let (name, id) = (CALLERS[caller], self.id(&operation.path).unwrap_or_default());
+        let path =
+            (operation.path.replace("actions/{id}", "actions/card").replace("{id}", id).replace("{ref}", id))
+                .replace("{pluginId}", MARK)
+                .replace("{userId}", &cast.target_member.id)
+                .replace("{key}", "book")
+                .replace("{purpose}", "flashcardGeneration");
+        let query = if operation.id == "deleteDeck" { "?withCards=true" } else { "" };
+        let call = self.callers[caller].call(&operation.method, &(path + query));
+        let reply = match body_for(cast, operation) {
+            Some(body) => call.bytes(body.to_string().replace(EXAMPLE_DECK, self.id("/v1/decks/").unwrap())),
+            None => call.send(),
+        };
+        let context = format!("{} as {name}", operation.id);
+        assert_eq!(
+            if reply.status < 300 { OK } else { reply.status },
+            expected,
+            "{context}: {}",
+            reply.text()
+        );
+        assert!(
+            operation.spec["responses"].get(reply.status.to_string()).is_some(),
+            "{context} is not in the spec"
+        );
+        let may_see = ["a viewer", "an editor", "the owner"].contains(&name)
+            || (name, &*operation.id) == ("a plugin without grants", "getMe");
+        assert!(may_see || !reply.text().contains(MARK), "{context} saw {}", reply.text());
     }
 }
 
@@ -170,6 +272,7 @@ fn body_for(cast: &Cast, operation: &Operation) -> Option<Value> {
             let workspace = cast.host.post("/v1/workspaces", json!({"name": "Club"})).ok();
             json!({"invitation": cast.host.in_workspace(workspace["id"].as_str().unwrap()).invite("viewer")})
         }
+        "assignModel" => json!({"baseUrl": cast.model.base_url, "model": "another"}),
         _ => operation.request_example()?,
     })
 }
@@ -179,7 +282,16 @@ impl Cast {
         let [owner, viewer, editor, target_member, stranger, second_stranger, host] =
             [(); 7].map(|()| SERVER.sign_up());
         host.provider(MARK);
-        Self { owner, viewer, editor, target_member, stranger, second_stranger, host }
+        Self {
+            owner,
+            viewer,
+            editor,
+            target_member,
+            stranger,
+            second_stranger,
+            host,
+            model: MODELS.script([says_a_card()]),
+        }
     }
 }
 
@@ -189,23 +301,42 @@ fn every_operation_has_a_row() {
     assert_eq!(operations().iter().map(|operation| &*operation.id).collect::<BTreeSet<_>>(), rows);
 }
 
-#[test]
-fn each_caller_gets_what_its_row_says() {
+/// Checks the rows of these tags. `stage_lasts` unless a call may end a membership or an installation.
+fn check_rows(is_chosen: impl Fn(&str) -> bool, stage_lasts: bool) {
     let (operations, mut cast) = (operations(), Cast::new());
+    let mut stage = None;
     for (id, expected) in MATRIX {
         let operation = operations.iter().find(|operation| operation.id == *id).unwrap();
-        Stage::set(&cast).check(&cast, operation, *expected);
+        if !is_chosen(operation.tag()) {
+            continue;
+        }
+        stage.get_or_insert_with(|| Stage::set(&cast)).check(&cast, operation, *expected);
+        stage.take_if(|_| !stage_lasts && operation.method != "GET");
         if cast.owner.get("/v1/me").status == 401 {
             cast = Cast::new();
         }
     }
 }
 
+const MANAGEMENT: [&str; 3] = ["Accounts", "Workspaces", "Installations"];
+
+#[test]
+fn each_caller_gets_what_its_row_says_in_management() {
+    check_rows(|tag| MANAGEMENT.contains(&tag), false);
+}
+
+#[test]
+fn each_caller_gets_what_its_row_says_elsewhere() {
+    check_rows(|tag| !MANAGEMENT.contains(&tag), true);
+}
+
 /// Statements that concern a user or the whole site, by a phrase that only they hold.
-const ACROSS_WORKSPACES: [&str; 3] = [
+const ACROSS_WORKSPACES: [&str; 5] = [
     "where m.user_id = $1 and m.workspace_id > $2",
     "update site set secret_proof",
     "delete from password_attempts where forgotten_at",
+    "delete from stored_answers where expires_at",
+    "delete from card_sessions where active_at",
 ];
 
 #[test]

@@ -4,33 +4,47 @@
 #![expect(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
 mod accounts;
+mod actions;
 mod authorization;
 mod bodies;
+mod card_rules;
+mod card_sessions;
+mod cards;
 mod concurrency;
 mod crashes;
+mod generation;
 mod history;
 mod http;
+mod idempotency;
 mod installations;
 mod items;
+mod materials;
 mod model;
+mod outbound;
+mod permissions;
 mod program;
+mod reviews;
 mod spec;
+mod study_model;
 mod syncing;
 mod validation;
 mod workspaces;
 
 use std::sync::LazyLock;
 
-use excerpta_harness::{Launcher, Plugin, Server};
+use excerpta_harness::{Launcher, ModelServer, Plugin, Server};
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_excerpta");
 
 static SERVER: LazyLock<Server> = LazyLock::new(|| own_server().stopped_at_exit());
+/// The one address that the servers may call out to.
+static MODELS: LazyLock<ModelServer> = LazyLock::new(ModelServer::start);
 
 /// For a test that stops the server, or changes the whole site.
 fn own_server() -> Server {
-    Launcher::with_open_signup(BINARY).serve()
+    Launcher::with_open_signup(BINARY).set("EXCERPTA_OUTBOUND_ALLOW", &MODELS.address).serve()
 }
 
 /// A registered plugin in a workspace of its own.
@@ -59,4 +73,17 @@ fn with(mut object: Value, field: &str, value: impl Into<Value>) -> Value {
 /// One field of each object.
 fn column(objects: &[Value], field: &str) -> Vec<Value> {
     objects.iter().map(|object| object[field].clone()).collect()
+}
+
+/// The text of nodes, with `[]` for each blank.
+fn text_of(nodes: &Value) -> String {
+    match nodes {
+        Value::Array(nodes) => nodes.iter().map(text_of).collect(),
+        blank if blank["type"] == "flashcard-blank" => "[]".into(),
+        node => node["text"].as_str().map_or_else(|| text_of(&node["children"]), String::from),
+    }
+}
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(2027), failure_persistence: None, ..Config::default() }
 }

@@ -6,7 +6,7 @@ use excerpta_harness::{Plugin, source_path};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::subsequence;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
 use crate::SERVER;
@@ -157,9 +157,7 @@ fn writes() -> impl Strategy<Value = Vec<Write>> {
 #[test]
 fn any_sequence_of_writes_agrees_with_the_model() {
     let user = SERVER.sign_up();
-    let config =
-        Config { cases: 24, rng_seed: RngSeed::Fixed(2027), failure_persistence: None, ..Config::default() };
-    let verdict = TestRunner::new(config).run(&writes(), |writes| {
+    let verdict = TestRunner::new(crate::seeded(24)).run(&writes(), |writes| {
         let plugin = user.provider(&format!("case-{}", rand::random::<u64>()));
         let (mut model, mut refs) = (Model::default(), HashMap::new());
         for write in &writes {

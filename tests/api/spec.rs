@@ -18,6 +18,10 @@ pub struct Operation {
 }
 
 impl Operation {
+    pub fn tag(&self) -> &str {
+        self.spec["tags"][0].as_str().unwrap()
+    }
+
     pub fn request_example(&self) -> Option<Value> {
         example_of(&self.spec["requestBody"]["content"]["application/json"]).cloned()
     }

@@ -25,12 +25,13 @@ pub async fn knows_secret(database: &Database, secret: &Secret) -> Result<bool> 
     Ok(secret.is_proof(&proof, KNOWN_SECRET))
 }
 
-/// Makes this the database's secret, and ends everything that an earlier one signed.
+/// Makes this the database's secret, and ends everything that an earlier one signed or sealed.
 pub async fn reset_secret(database: &Database, secret: &Secret) -> Result<()> {
     sqlx::query!(
         "with tokens as (delete from plugin_tokens),
              sessions as (delete from sessions),
-             links as (delete from invitations)
+             links as (delete from invitations),
+             keys as (delete from model_assignments where sealed_key is not null)
          update site set secret_proof = $1",
         secret.proof(KNOWN_SECRET),
     )

@@ -27,6 +27,12 @@ pub struct TextAddress {
     pub length: usize,
 }
 
+impl TextAddress {
+    pub fn within(self, chunk: &[u8]) -> anyhow::Result<&[u8]> {
+        chunk.get(self.start..self.start + self.length).context("a text chunk is too short")
+    }
+}
+
 /// A chunk to be stored.
 pub struct NewChunk {
     pub number: i32,

@@ -9,13 +9,13 @@ use std::io::Write;
 use anyhow::Context;
 use excerpta_foundation::Result;
 use excerpta_foundation::caller::{Plugin, Tenant};
+use excerpta_foundation::etag::Revision;
 use excerpta_foundation::paging::Paging;
 use futures_util::TryStreamExt;
 use uuid::Uuid;
 
 use crate::chunks::{self, TextAddress};
 use crate::provider::Ids;
-use crate::revision::Revision;
 use crate::roster::{Block, Entry, PLACES_PER_BLOCK};
 use crate::rules::MAX_ENTRIES;
 use crate::source::Key;
@@ -29,7 +29,7 @@ pub type ItemPaging = Paging<u32, MAX_ENTRIES>;
 
 /// One page of items, to be taken in windows.
 pub struct ItemPage {
-    pub revision: Revision,
+    pub revision: Revision<Uuid>,
     tenant: Tenant,
     source_id: Uuid,
     unsent: VecDeque<Entry>,
@@ -181,9 +181,8 @@ impl ItemPage {
 /// Fills the gaps whose text is in this chunk.
 fn fill(window: &mut [u8], gaps: &[Gap], compressed: Option<&[u8]>) -> anyhow::Result<()> {
     let chunk = chunks::decompress(compressed.context("a text chunk is missing")?)?;
-    for &Gap { address: TextAddress { start, length, .. }, at } in gaps {
-        let text = chunk.get(start..start + length).context("a text chunk is too short")?;
-        window[at..at + length].copy_from_slice(text);
+    for &Gap { address, at } in gaps {
+        window[at..at + address.length].copy_from_slice(address.within(&chunk)?);
     }
     Ok(())
 }

@@ -7,10 +7,9 @@
 mod batch;
 mod chunks;
 mod items;
+mod lookup;
 mod plan;
 mod provider;
-mod queue;
-mod revision;
 mod roster;
 mod routes;
 mod rules;
@@ -18,4 +17,5 @@ mod source;
 mod store;
 mod sync;
 
+pub use lookup::{Excerpt, Item, find, plugins_of};
 pub use routes::routes;

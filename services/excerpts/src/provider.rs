@@ -4,11 +4,9 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use excerpta_foundation::caller::Plugin;
 use excerpta_foundation::error::Kind;
-use excerpta_foundation::{App, Error, Result};
+use excerpta_foundation::{App, Error, Result, queue};
 use siphasher::sip128::SipHasher13;
 use uuid::Uuid;
-
-use crate::queue;
 
 /// The bits of a ref that come from the whole id. The others come from its stem.
 const OWN_BITS: u128 = u128::MAX >> 24;
@@ -40,7 +38,7 @@ impl FromRequestParts<App> for Provider {
 
 /// Turns one provider's own names into ids, by a keyed hash. So an id needs no lookup, and is the
 /// same after a removal, a move or a reinstall. Stored data depends on `excerpt` and `source`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub struct Ids(Uuid);
 
 impl Ids {
@@ -56,6 +54,11 @@ impl Ids {
         let stem = external_id.rsplit_once([':', '/', '#']).map_or("", |(stem, _)| stem);
         let key = self.0.as_u128();
         Uuid::from_u128(hash(key, stem) & !OWN_BITS | hash(key, external_id) & OWN_BITS)
+    }
+
+    /// A provider's writes run one after another.
+    pub async fn wait_in_line(self) -> queue::Front {
+        queue::wait(self.0).await
     }
 
     pub fn source(self, key: &str) -> Uuid {
@@ -75,7 +78,7 @@ fn hash(key: u128, name: &str) -> u128 {
 pub async fn register(plugin: &Plugin, label: &str, open_url: Option<&str>) -> Result<()> {
     // The row is also the lock of the provider's syncs.
     let _front = match Ids::of(plugin) {
-        Some(ids) => Some(queue::wait(ids).await),
+        Some(ids) => Some(ids.wait_in_line().await),
         None => None,
     };
     sqlx::query!(

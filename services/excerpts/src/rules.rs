@@ -26,7 +26,7 @@ text_rules! {
     /// The highlighted words.
     pub Quote = TextRule::up_to(20_000).not_blank();
     /// The reader's comment.
-    pub Note = TextRule::up_to(20_000);
+    pub Comment = TextRule::up_to(20_000);
     /// Where in the source it is, for people, such as `p. 12`.
     pub Location = TextRule::up_to(500);
     /// The highlight's colour, in any notation.

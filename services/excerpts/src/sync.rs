@@ -7,14 +7,13 @@
 use excerpta_foundation::Result;
 use excerpta_foundation::body::{Document, MAX_BATCH_BYTES, Turn, Upload, run_heavy};
 use excerpta_foundation::database::WarmConnection;
+use excerpta_foundation::etag::{Preconditions, Revision};
 use sqlx::{Connection, PgConnection};
 use uuid::Uuid;
 
 use crate::batch::{self, Batch};
 use crate::plan::{Counts, Plan, Survey};
 use crate::provider::Provider;
-use crate::queue;
-use crate::revision::{Preconditions, Revision};
 use crate::source::Key;
 use crate::store::{survey, write};
 
@@ -32,12 +31,12 @@ pub struct SyncCall {
 pub struct Outcome {
     pub counts: Counts,
     pub sync_id: Option<Uuid>,
-    pub revision: Revision,
+    pub revision: Revision<Uuid>,
 }
 
 impl SyncCall {
     pub async fn replace(&self, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
-        let _front = queue::wait(self.provider.ids).await;
+        let _front = self.provider.ids.wait_in_line().await;
         let (body, turn) = body.decode().await?;
         let mut connection = self.connect().await?;
         let outcome = self.replace_on(&mut connection, body).await;
@@ -45,7 +44,7 @@ impl SyncCall {
     }
 
     pub async fn patch(&self, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
-        let _front = queue::wait(self.provider.ids).await;
+        let _front = self.provider.ids.wait_in_line().await;
         let (body, mut turn) = body.decode().await?;
         let batch = body.read(|text| Batch::patching(text, self.provider.ids))?;
         // A small body can name many ids, and each may bring a block of its own.
@@ -115,7 +114,7 @@ impl SyncCall {
         survey::all_named(connection, &self.provider, &self.key, batch).await
     }
 
-    fn matching_revision(&self, survey: &Survey) -> Result<Revision> {
+    fn matching_revision(&self, survey: &Survey) -> Result<Revision<Uuid>> {
         let revision = Revision(survey.target.source.revision);
         self.preconditions.check(revision).map(|()| revision)
     }
@@ -133,7 +132,7 @@ fn disconnect(
 }
 
 impl Outcome {
-    fn unwritten(counts: Counts, revision: Revision) -> Self {
+    fn unwritten(counts: Counts, revision: Revision<Uuid>) -> Self {
         Self { counts, sync_id: None, revision }
     }
 }

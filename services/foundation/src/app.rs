@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
+use tokio::sync::SetOnce;
+
 use crate::database::Database;
+use crate::outbound::Outbound;
 use crate::secret::Secret;
 
 #[derive(Clone)]
@@ -13,6 +16,8 @@ struct Shared {
     secret: Secret,
     public_url: String,
     signup: Signup,
+    outbound: Outbound,
+    stopping: SetOnce<()>,
 }
 
 /// Who may create an account.
@@ -23,8 +28,14 @@ pub enum Signup {
 }
 
 impl App {
-    pub fn new(database: Database, secret: Secret, public_url: String, signup: Signup) -> Self {
-        Self(Arc::new(Shared { database, secret, public_url, signup }))
+    pub fn new(
+        database: Database,
+        secret: Secret,
+        public_url: String,
+        signup: Signup,
+        outbound: Outbound,
+    ) -> Self {
+        Self(Arc::new(Shared { database, secret, public_url, signup, outbound, stopping: SetOnce::new() }))
     }
 
     /// For users and sessions, which belong to no workspace, and for checking tokens. A workspace's
@@ -44,5 +55,18 @@ impl App {
 
     pub fn signup(&self) -> Signup {
         self.0.signup
+    }
+
+    pub fn outbound(&self) -> &Outbound {
+        &self.0.outbound
+    }
+
+    pub fn begin_to_stop(&self) {
+        self.0.stopping.set(()).ok();
+    }
+
+    /// Ends when the service begins to stop, which a long poll should not hold up.
+    pub async fn stopping(&self) {
+        self.0.stopping.wait().await;
     }
 }

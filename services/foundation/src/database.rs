@@ -37,7 +37,7 @@ struct Kept {
     since: Instant,
 }
 
-/// A connection from [`Database::warm`]. It is closed if it is dropped without [`Self::finish`].
+/// A connection from [`Database::warm`]. It is closed unless it is given back.
 pub struct WarmConnection<'a> {
     database: &'a Database,
     connection: Option<PoolConnection<Postgres>>,
@@ -91,16 +91,19 @@ impl WarmConnection<'_> {
     pub fn finish<T>(mut self, outcome: Result<T, impl Into<Error>>) -> Result<T> {
         let outcome = outcome.map_err(Into::into);
         match &outcome {
-            Ok(_) => {
-                let mut kept = self.database.kept();
-                let connection = self.connection.take().filter(|_| kept.len() < MAX_KEPT);
-                kept.extend(connection.map(|connection| Kept { connection, since: Instant::now() }));
-            }
+            Ok(_) => self.keep(),
             // The caller's own fault. The pool rolls back whatever was begun.
             Err(error) if error.cause.is_none() => self.connection = None,
             Err(_) => {}
         }
         outcome
+    }
+
+    /// Gives back a connection that is idle and in no transaction.
+    pub fn keep(mut self) {
+        let mut kept = self.database.kept();
+        let connection = self.connection.take().filter(|_| kept.len() < MAX_KEPT);
+        kept.extend(connection.map(|connection| Kept { connection, since: Instant::now() }));
     }
 }
 
@@ -117,13 +120,13 @@ impl Deref for WarmConnection<'_> {
     type Target = PgConnection;
 
     fn deref(&self) -> &PgConnection {
-        self.connection.as_ref().expect("only `finish` takes the connection")
+        self.connection.as_ref().expect("only giving it back takes the connection")
     }
 }
 
 impl DerefMut for WarmConnection<'_> {
     fn deref_mut(&mut self) -> &mut PgConnection {
-        self.connection.as_mut().expect("only `finish` takes the connection")
+        self.connection.as_mut().expect("only giving it back takes the connection")
     }
 }
 

@@ -32,8 +32,12 @@ pub enum Kind {
     TooLarge,
     UnsupportedEncoding,
     Invalid(Vec<Violation>),
-    Throttled { retry_after: Duration },
+    Throttled {
+        retry_after: Duration,
+    },
     Unavailable,
+    /// Another server, which the user chose, let the request down.
+    Upstream,
     Internal,
 }
 
@@ -58,6 +62,10 @@ impl Error {
     /// One broken rule, at the JSON Pointer of its field.
     pub fn invalid(pointer: impl Into<String>, detail: impl Into<String>) -> Self {
         Self::violating(vec![Violation { pointer: pointer.into(), detail: detail.into() }])
+    }
+
+    pub fn with_code(self, code: &'static str) -> Self {
+        Self { code, ..self }
     }
 
     pub(crate) fn violating(violations: Vec<Violation>) -> Self {

@@ -1,5 +1,5 @@
-//! Reads JSON where serde's own types are too strict or too slow. Apart from [`check_syntax`],
-//! these functions take text that serde has already found to be well formed.
+//! Reads JSON where serde's own types are too strict or too slow. Unless they check it
+//! themselves, these functions take text that serde has already found to be well formed.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -7,7 +7,7 @@ use std::fmt;
 use serde::de::{Deserializer, IgnoredAny, Visitor};
 
 use crate::Result;
-use crate::body::malformed;
+use crate::body::{Form, malformed};
 
 pub fn check_syntax(text: &str) -> Result<()> {
     match serde_json::from_str::<IgnoredAny>(text) {
@@ -78,6 +78,16 @@ pub fn write_string(text: &Cow<'_, str>, out: &mut Vec<u8>) {
         }
         Cow::Owned(text) => serde_json::to_writer(out, text).expect("a Vec takes every write"),
     }
+}
+
+/// For JSON from other servers, which may also hold NUL and halves of emoji.
+pub fn parse_repaired(text: &str) -> Option<serde_json::Value> {
+    check_syntax(text).ok()?;
+    serde_json::from_slice(Form::new(text).as_bytes()).ok()
+}
+
+pub fn quoted(text: &str) -> String {
+    serde_json::to_string(text).expect("every string is JSON")
 }
 
 /// Splits a value into its punctuation, strings and other literals, as they were written.

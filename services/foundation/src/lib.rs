@@ -1,18 +1,26 @@
 //! What every capability shares: the error type, the caller and its database handle, request
-//! bodies, validation and paging. It uses no other crate of the workspace.
+//! bodies, validation, transactions, paging and the outbound client. It uses no other crate of the
+//! workspace.
 
 pub mod app;
 pub mod body;
 pub mod caller;
+pub mod copy;
 pub mod database;
 pub mod error;
+pub mod etag;
+pub mod idempotency;
 pub mod json;
+pub mod language;
+pub mod outbound;
 pub mod paging;
 pub mod params;
 pub mod problem;
+pub mod queue;
 pub mod secret;
 pub mod text;
 pub mod validation;
+pub mod write;
 
 pub use app::App;
 pub use error::{Error, Result};

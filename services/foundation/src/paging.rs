@@ -1,20 +1,26 @@
 //! Lists, a page at a time. A cursor holds the key of the last item, so no page costs more than the first.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use axum::extract::{FromRequestParts, MatchedPath};
 use axum::http::request::Parts;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
+use sqlx::postgres::PgRow;
 use utoipa::openapi::path::{Parameter, ParameterIn};
 use utoipa::openapi::{Object, Required, Type};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
+use crate::caller::{Statement, Tenant};
 use crate::params::Query;
 use crate::{Error, Result};
+
+/// A page of things that may be large ends early once it holds this much text.
+const PAGE_BYTES: usize = 8 << 20;
 
 /// One page of a list.
 #[derive(Serialize, ToSchema)]
@@ -26,8 +32,22 @@ pub struct Page<T> {
     next_cursor: Option<String>,
 }
 
+impl<T> Page<T> {
+    /// For a list that is always short.
+    pub fn only(items: Vec<T>) -> Self {
+        Self { items, next_cursor: None }
+    }
+
+    pub fn try_map<U>(self, convert: impl FnMut(T) -> Result<U>) -> Result<Page<U>> {
+        Ok(Page {
+            items: self.items.into_iter().map(convert).collect::<Result<_>>()?,
+            next_cursor: self.next_cursor,
+        })
+    }
+}
+
 /// Which page a caller asks for, of a list that is ordered by `Key`.
-pub struct Paging<Key, const MAX: u16 = 1000> {
+pub struct Paging<Key, const MAX: u16 = 1000, const USUAL: u16 = MAX> {
     pub limit: u16,
     /// On the first page this is the default key, which comes before all others.
     pub after: Key,
@@ -37,8 +57,29 @@ pub struct Paging<Key, const MAX: u16 = 1000> {
 
 pub type PagingById = Paging<Uuid>;
 pub type PagingByName = Paging<String>;
+/// For notes and cards, which are larger than most things.
+pub type PagingOfTexts<Key> = Paging<Key, 1000, 100>;
 
-impl<Key: Display, const MAX: u16> Paging<Key, MAX> {
+/// A key of two parts. The first must not hold a space.
+#[derive(Default, Clone, Copy)]
+pub struct Pair<A, B>(pub A, pub B);
+
+impl<A: Display, B: Display> Display for Pair<A, B> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}", self.0, self.1)
+    }
+}
+
+impl<A: FromStr, B: FromStr> FromStr for Pair<A, B> {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let (a, b) = text.split_once(' ').ok_or(())?;
+        Ok(Self(a.parse().map_err(drop)?, b.parse().map_err(drop)?))
+    }
+}
+
+impl<Key: Display, const MAX: u16, const USUAL: u16> Paging<Key, MAX, USUAL> {
     /// One more than the page holds: that row tells whether another page follows.
     pub fn rows_to_fetch(&self) -> i64 {
         i64::from(self.limit) + 1
@@ -53,8 +94,42 @@ impl<Key: Display, const MAX: u16> Paging<Key, MAX> {
     pub fn cut<T>(&self, rows: &mut Vec<T>, key_of: impl Fn(&T) -> Key) -> Option<String> {
         let has_more = rows.len() > self.limit.into();
         rows.truncate(self.limit.into());
-        let last = rows.last().filter(|_| has_more)?;
-        Some(URL_SAFE_NO_PAD.encode(format!("{} {}", self.route.as_str(), key_of(last))))
+        rows.last().filter(|_| has_more).map(|last| self.cursor_after(&key_of(last)))
+    }
+
+    /// Runs a statement whose rows may be large. It gives each item with its key.
+    pub async fn fetch<T: Send + Unpin>(
+        mut self,
+        tenant: &Tenant,
+        statement: Statement<'_, impl FnMut(PgRow) -> sqlx::Result<(Key, T)> + Send>,
+        bytes_of: impl Fn(&T) -> usize,
+    ) -> Result<Page<T>>
+    where
+        Key: Send + Unpin,
+    {
+        let mut connection = tenant.warm_connection().await?;
+        let mut rows = statement.fetch(&mut *connection);
+        let (mut page, mut bytes) = (Page { items: Vec::new(), next_cursor: None }, 0);
+        while let Some((key, item)) = rows.try_next().await? {
+            if page.items.len() < self.limit.into() && bytes < PAGE_BYTES {
+                bytes += bytes_of(&item);
+                page.items.push(item);
+                self.after = key;
+                continue;
+            }
+            page.next_cursor = Some(self.cursor_after(&self.after));
+            if bytes >= PAGE_BYTES {
+                // Dropping the connection stops the rows that are still to come.
+                return Ok(page);
+            }
+        }
+        drop(rows);
+        connection.keep();
+        Ok(page)
+    }
+
+    fn cursor_after(&self, key: &Key) -> String {
+        URL_SAFE_NO_PAD.encode(format!("{} {key}", self.route.as_str()))
     }
 }
 
@@ -63,7 +138,9 @@ fn decode_cursor<Key: FromStr>(cursor: &str, route: &MatchedPath) -> Option<Key>
     text.strip_prefix(route.as_str())?.strip_prefix(' ').filter(|key| !key.contains('\0'))?.parse().ok()
 }
 
-impl<S: Send + Sync, Key: FromStr + Default, const MAX: u16> FromRequestParts<S> for Paging<Key, MAX> {
+impl<S: Send + Sync, Key: FromStr + Default, const MAX: u16, const USUAL: u16> FromRequestParts<S>
+    for Paging<Key, MAX, USUAL>
+{
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
@@ -77,7 +154,7 @@ impl<S: Send + Sync, Key: FromStr + Default, const MAX: u16> FromRequestParts<S>
         let route = MatchedPath::from_request_parts(parts, state).await.map_err(anyhow::Error::from)?;
         let limit = sent
             .limit
-            .map_or(Some(MAX), |limit| limit.parse().ok().filter(|limit| (1..=MAX).contains(limit)))
+            .map_or(Some(USUAL), |limit| limit.parse().ok().filter(|limit| (1..=MAX).contains(limit)))
             .ok_or_else(|| {
                 Error::bad_parameter("limit", format!("must be a whole number from 1 to {MAX}"))
             })?;
@@ -90,7 +167,7 @@ impl<S: Send + Sync, Key: FromStr + Default, const MAX: u16> FromRequestParts<S>
     }
 }
 
-impl<Key, const MAX: u16> IntoParams for Paging<Key, MAX> {
+impl<Key, const MAX: u16, const USUAL: u16> IntoParams for Paging<Key, MAX, USUAL> {
     fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
         let parameter = |name: &str, description: &str, schema: Object| {
             Parameter::builder()
@@ -105,7 +182,7 @@ impl<Key, const MAX: u16> IntoParams for Paging<Key, MAX> {
             .schema_type(Type::Integer)
             .minimum(Some(1))
             .maximum(Some(MAX))
-            .default(Some(MAX.into()));
+            .default(Some(USUAL.into()));
         vec![
             parameter("limit", "The most items that the page may hold.", limit.build()),
             parameter("cursor", "The `nextCursor` of the page before.", Object::with_type(Type::String)),

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use axum::extract::{FromRequestParts, Path as AxumPath, Query as AxumQuery};
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use uuid::Uuid;
 
 use crate::error::Kind;
@@ -46,12 +46,25 @@ fn malformed(cause: &str) -> Error {
     Error::new(Kind::Malformed, "invalid_parameter", format!("{cause}."))
 }
 
-/// An id in a path. Ids are opaque to clients, so text that is no id is simply one that names nothing.
+/// An id in a request. Ids are opaque to clients, so text that is no id is simply one that names nothing.
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
 pub struct Id(Uuid);
+
+impl Id {
+    pub fn new(text: &str) -> Self {
+        Self(text.parse().unwrap_or_default())
+    }
+}
 
 impl<'de> Deserialize<'de> for Id {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(String::deserialize(deserializer)?.parse().unwrap_or_default()))
+        Ok(Self::new(&String::deserialize(deserializer)?))
+    }
+}
+
+impl From<Uuid> for Id {
+    fn from(id: Uuid) -> Self {
+        Self(id)
     }
 }
 

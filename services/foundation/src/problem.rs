@@ -81,6 +81,7 @@ fn status_of(kind: &Kind) -> StatusCode {
         Kind::Invalid(_) => StatusCode::UNPROCESSABLE_ENTITY,
         Kind::Throttled { .. } => StatusCode::TOO_MANY_REQUESTS,
         Kind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+        Kind::Upstream => StatusCode::BAD_GATEWAY,
         Kind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
     }
 }

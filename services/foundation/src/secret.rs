@@ -1,8 +1,9 @@
-//! The site's secret, and the tokens and proofs that are made with it.
+//! The site's secret, and the tokens, proofs and ciphertexts that are made with it.
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
+use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, RandomizedNonceKey};
 use aws_lc_rs::{constant_time, hmac};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -19,6 +20,7 @@ pub struct Secret {
     signing: EncodingKey,
     verifying: DecodingKey,
     validation: Validation,
+    sealing: RandomizedNonceKey,
 }
 
 /// The row that a token names. A token is worth nothing once that row is gone.
@@ -55,6 +57,7 @@ impl Secret {
             signing: EncodingKey::from_secret(token_key.as_ref())?,
             verifying: DecodingKey::from_secret(token_key.as_ref())?,
             validation,
+            sealing: RandomizedNonceKey::new(&AES_256_GCM, hmac::sign(&root, b"sealing").as_ref())?,
             root,
         })
     }
@@ -78,6 +81,20 @@ impl Secret {
     pub fn is_proof(&self, candidate: &str, statement: &str) -> bool {
         let proof = self.proof(statement);
         constant_time::verify_slices_are_equal(candidate.as_bytes(), proof.as_bytes()).is_ok()
+    }
+
+    /// Encrypts `text`, so that it opens only with this secret and for this `purpose`.
+    pub fn seal(&self, text: &str, purpose: &str) -> Result<Vec<u8>> {
+        let mut sealed = text.as_bytes().to_vec();
+        let nonce =
+            self.sealing.seal_in_place_append_tag(Aad::from(purpose), &mut sealed).context("sealing")?;
+        Ok([nonce.as_ref(), &sealed[..]].concat())
+    }
+
+    pub fn open(&self, mut sealed: Vec<u8>, purpose: &str) -> Option<String> {
+        let (nonce, ciphertext) = sealed.split_first_chunk_mut::<NONCE_LEN>()?;
+        let text = self.sealing.open_in_place((&*nonce).into(), Aad::from(purpose), ciphertext).ok()?;
+        String::from_utf8(text.to_vec()).ok()
     }
 }
 

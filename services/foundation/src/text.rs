@@ -75,6 +75,11 @@ impl TextRule {
         }
     }
 
+    /// As much of the text as the rule has room for.
+    pub fn cut<'a>(&self, text: &'a str) -> &'a str {
+        text.char_indices().nth(self.max).map_or(text, |(end, _)| &text[..end])
+    }
+
     pub fn check_optional(&self, text: Option<&str>) -> Checked {
         text.map_or(Ok(()), |text| self.check(text))
     }

@@ -35,12 +35,12 @@ pub trait Validate {
     fn validate(&self, _violations: &mut Violations) {}
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Violations(Vec<Violation>);
 
 impl Violations {
     pub fn add(&mut self, pointer: impl Display, detail: impl Into<String>) {
-        if self.0.len() < MAX_VIOLATIONS {
+        if !self.is_full() {
             self.0.push(Violation { pointer: pointer.to_string(), detail: detail.into() });
         }
     }
@@ -55,8 +55,34 @@ impl Violations {
         self.0.truncate(MAX_VIOLATIONS);
     }
 
+    /// Adds the broken rules of a part that was read by itself.
+    pub fn append_under(&mut self, prefix: impl Display, part: Self) {
+        for Violation { pointer, detail } in part.0 {
+            self.add(format_args!("{prefix}{pointer}"), detail);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether no more would be reported.
+    pub fn is_full(&self) -> bool {
+        self.0.len() >= MAX_VIOLATIONS
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Violation> {
+        self.0.iter()
+    }
+
     pub fn into_result(self) -> Result<()> {
-        if self.0.is_empty() { Ok(()) } else { Err(Error::violating(self.0)) }
+        if self.is_empty() { Ok(()) } else { Err(self.into()) }
+    }
+}
+
+impl From<Violations> for Error {
+    fn from(violations: Violations) -> Self {
+        Self::violating(violations.0)
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use excerpta_foundation::app::Signup;
+use excerpta_foundation::outbound::AllowList;
 use tracing::Level;
 use url::Url;
 
@@ -39,6 +40,10 @@ pub struct Settings {
     /// Who may create an account
     #[arg(long, global = true, env = "EXCERPTA_SIGNUP", default_value = "invite", value_parser = signup())]
     pub signup: Signup,
+
+    /// What users' URLs may reach although it is not public, separated by commas
+    #[arg(long, global = true, env = "EXCERPTA_OUTBOUND_ALLOW", value_name = "HOST:PORT")]
+    pub outbound_allow: Option<AllowList>,
 
     /// The folder of `postgres` and `initdb`, for the private Postgres [default: searched for]
     #[arg(long, global = true, env = "EXCERPTA_POSTGRES_BIN", value_name = "FOLDER")]

@@ -83,7 +83,11 @@ impl User {
 
     /// Installs a plugin that is ready to write.
     pub fn provider(&self, id: &str) -> Plugin {
-        let plugin = self.install(id, &[]);
+        self.provider_with(id, &[])
+    }
+
+    pub fn provider_with(&self, id: &str, permissions: &[&str]) -> Plugin {
+        let plugin = self.install(id, permissions);
         plugin.put("/v1/provider", json!({"label": id})).ok();
         plugin
     }
@@ -108,6 +112,14 @@ impl Plugin {
 
     pub fn items(&self, key: &str) -> Vec<Value> {
         self.list(&format!("{}/items", source_path(key)))
+    }
+
+    /// Writes one item to the source `book`, and gives its ref.
+    pub fn excerpt(&self, item: Value) -> String {
+        self.upsert("book", [item.clone()]).ok();
+        text(
+            &self.items("book").iter().find(|stored| stored["externalId"] == item["externalId"]).unwrap()["ref"],
+        )
     }
 
     pub fn sources(&self) -> Vec<Value> {

@@ -93,7 +93,8 @@ impl Client {
         let mut pages = Vec::new();
         let mut cursor = String::new();
         loop {
-            let mut page = self.get(&format!("{path}?limit={limit}{cursor}")).ok();
+            let separator = if path.contains('?') { '&' } else { '?' };
+            let mut page = self.get(&format!("{path}{separator}limit={limit}{cursor}")).ok();
             pages.push(serde_json::from_value(page["items"].take()).unwrap());
             match page["nextCursor"].as_str() {
                 Some(next) => cursor = format!("&cursor={next}"),
@@ -150,6 +151,12 @@ impl Reply {
     pub fn ok(&self) -> Value {
         assert!((200..300).contains(&self.status), "{}: {}", self.status, self.text());
         self.json()
+    }
+
+    /// A string in the body of an answer that must be a success.
+    #[track_caller]
+    pub fn field(&self, name: &str) -> String {
+        self.ok()[name].as_str().unwrap().into()
     }
 
     /// The detail of an answer that must be whole problem details with this status and code.

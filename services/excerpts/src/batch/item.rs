@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::outline::{Group, NULL, RawItem};
 use super::{anchor, digest};
 use crate::provider::Ids;
-use crate::rules::{Color, ExternalId, Location, MAX_IGNORED_DEPTH, Note, Quote, WebUrl};
+use crate::rules::{Color, Comment, ExternalId, Location, MAX_IGNORED_DEPTH, Quote, WebUrl};
 
 /// Room for all of a stored item but its quote and note, in most cases.
 const USUAL_REST_BYTES: usize = 200;
@@ -66,7 +66,7 @@ impl Reader<'_> {
         self.text.push(b'{');
         let id = self.string("externalId", external_id(raw.external_id).map(Some));
         self.string("quote", required(raw.quote).and_then(|raw| prose(raw, &Quote::RULE)));
-        self.string("note", prose(raw.note, &Note::RULE));
+        self.string("note", prose(raw.note, &Comment::RULE));
         self.string("location", prose(raw.location, &Location::RULE));
         self.string("url", url(raw.url));
         self.string("color", prose(raw.color, &Color::RULE));

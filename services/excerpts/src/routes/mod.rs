@@ -2,10 +2,9 @@
 
 mod provider;
 mod read;
-mod schemas;
+pub mod schemas;
 mod write;
 
-use axum::http::{HeaderMap, HeaderName};
 use excerpta_foundation::App;
 use serde::Deserialize;
 use utoipa::{IntoParams, OpenApi};
@@ -28,11 +27,4 @@ struct SourcePath {
     /// The source's key, percent-encoded.
     #[param(value_type = SourceKey, inline, example = "walden")]
     key: String,
-}
-
-/// All lines of a header that holds a list, as one.
-fn joined(headers: &HeaderMap, name: HeaderName) -> Option<String> {
-    let lines =
-        headers.get_all(name).into_iter().map(|line| String::from_utf8_lossy(line.as_bytes()).into_owned());
-    lines.reduce(|all, line| format!("{all},{line}"))
 }

@@ -2,18 +2,19 @@
 
 use axum::Json;
 use axum::body::Body;
-use axum::http::header::{CONTENT_TYPE, ETAG, IF_NONE_MATCH};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::StatusCode;
+use axum::http::header::{CONTENT_TYPE, ETAG};
 use axum::response::{IntoResponse, Response};
 use excerpta_foundation::Result;
 use excerpta_foundation::caller::Plugin;
 use excerpta_foundation::error::describe;
+use excerpta_foundation::etag::Preconditions;
 use excerpta_foundation::paging::{Page, PagingByName};
 use excerpta_foundation::params::Path;
 use futures_util::{StreamExt, TryStreamExt, stream};
 
+use super::SourcePath;
 use super::schemas::StoredItem;
-use super::{SourcePath, joined};
 use crate::items::{ItemPage, ItemPaging};
 use crate::source::{self, Key, ListedSource};
 
@@ -51,11 +52,11 @@ pub async fn list_items(
     plugin: Plugin,
     Path(SourcePath { key }): Path<SourcePath>,
     paging: ItemPaging,
-    headers: HeaderMap,
+    preconditions: Preconditions,
 ) -> Result<Response> {
     let page = ItemPage::find(plugin, &Key::new(key)?, &paging).await?;
     let etag = [(ETAG, page.revision.to_string())];
-    if joined(&headers, IF_NONE_MATCH).is_some_and(|tags| page.revision.is_among(&tags)) {
+    if preconditions.is_cached(&page.revision) {
         return Ok((StatusCode::NOT_MODIFIED, etag).into_response());
     }
     Ok((etag, [(CONTENT_TYPE, "application/json")], body_of(page).await?).into_response())

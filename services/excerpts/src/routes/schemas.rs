@@ -7,8 +7,9 @@ use utoipa::openapi::schema::{AdditionalProperties, SchemaType};
 use utoipa::openapi::{Array, Object, Ref, Type};
 use utoipa::{OpenApi, ToSchema};
 
+use crate::lookup;
 use crate::rules::{
-    Author, Color, ExternalId, Location, MAX_ANCHOR_DEPTH, MAX_ANCHOR_LENGTH, MAX_ENTRIES, Note, Quote,
+    Author, Color, Comment, ExternalId, Location, MAX_ANCHOR_DEPTH, MAX_ANCHOR_LENGTH, MAX_ENTRIES, Quote,
     Title, WebUrl,
 };
 
@@ -24,7 +25,7 @@ pub struct Components;
 pub struct Item {
     external_id: ExternalId,
     quote: Quote,
-    note: Option<Note>,
+    note: Option<Comment>,
     location: Option<Location>,
     url: Option<WebUrl>,
     #[schema(schema_with = anchor)]
@@ -35,27 +36,15 @@ pub struct Item {
 }
 
 /// An excerpt as it was sent, with `null` for what was absent.
-#[derive(ToSchema)]
+#[derive(ToSchema, serde::Serialize)]
 #[schema(rename_all = "camelCase", examples(json!({
     "externalId": "walden:1", "quote": "Simplify, simplify.", "note": null, "location": "ch. 2", "url": null,
     "color": "yellow", "time": 1_798_408_000_000_i64, "anchor": {"start": 1520, "end": 1539},
     "ref": "5f0c1e7a-94b2-3d68-e1a7-0b9c4f62d835", "deleted": false,
 })))]
 pub struct StoredItem {
-    external_id: String,
-    quote: String,
-    #[schema(required)]
-    note: Option<String>,
-    #[schema(required)]
-    location: Option<String>,
-    #[schema(required)]
-    url: Option<String>,
-    #[schema(required, schema_with = anchor)]
-    anchor: Option<()>,
-    #[schema(required)]
-    color: Option<String>,
-    #[schema(required)]
-    time: Option<i64>,
+    #[serde(flatten)]
+    item: lookup::Item,
     /// Names this excerpt for good: a removal, a move and a reinstall all keep it.
     r#ref: String,
     /// Whether it is marked removed.
@@ -113,7 +102,7 @@ fn list_of<T: ToSchema>(description: &str) -> Array {
     list.max_items(Some(MAX_ENTRIES.into())).description(Some(description)).build()
 }
 
-fn anchor() -> Object {
+pub fn anchor() -> Object {
     let description = format!(
         "The plugin's own record of where the excerpt is: stored, never interpreted. \
          Up to {MAX_ANCHOR_LENGTH} characters as compact JSON, and {MAX_ANCHOR_DEPTH} deep."

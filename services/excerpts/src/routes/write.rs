@@ -2,21 +2,21 @@
 
 use axum::Json;
 use axum::extract::FromRequestParts;
-use axum::http::header::{ETAG, IF_MATCH, IF_NONE_MATCH};
+use axum::http::header::ETAG;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use excerpta_foundation::body::{MAX_BATCH_BYTES, Upload};
+use excerpta_foundation::etag::Preconditions;
 use excerpta_foundation::params::{Path, Query};
 use excerpta_foundation::{App, Error, Result};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, IntoResponses, ToSchema};
 use uuid::Uuid;
 
+use super::SourcePath;
 use super::schemas::{Patch, Replacement};
-use super::{SourcePath, joined};
 use crate::plan::Counts;
 use crate::provider::Provider;
-use crate::revision::Preconditions;
 use crate::source::Key;
 use crate::sync::{Outcome, SyncCall};
 
@@ -29,7 +29,7 @@ use crate::sync::{Outcome, SyncCall};
 /// The call also sets `title`, `author` and `url`, unless `items` is empty.
 #[utoipa::path(
     put, path = "/v1/sources/{key}", operation_id = "replaceSource", tag = "Excerpts",
-    security(("pluginToken" = [])), params(SourcePath, Options, Guards),
+    security(("pluginToken" = [])), params(SourcePath, Options, Preconditions),
     request_body = Replacement, responses(Answers),
 )]
 pub async fn replace(call: SyncCall, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
@@ -42,7 +42,7 @@ pub async fn replace(call: SyncCall, body: Upload<MAX_BATCH_BYTES>) -> Result<Ou
 /// as they are, and so do `title`, `author` and `url`. If any entry is invalid, nothing is written.
 #[utoipa::path(
     patch, path = "/v1/sources/{key}", operation_id = "patchSource", tag = "Excerpts",
-    security(("pluginToken" = [])), params(SourcePath, Options, Guards),
+    security(("pluginToken" = [])), params(SourcePath, Options, Preconditions),
     request_body = Patch, responses(Answers),
 )]
 pub async fn patch(call: SyncCall, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
@@ -66,13 +66,8 @@ impl FromRequestParts<App> for SyncCall {
         let provider = Provider::from_request_parts(parts, app).await?;
         let Path(SourcePath { key }) = Path::from_request_parts(parts, app).await?;
         let Query(Options { dry_run }) = Query::from_request_parts(parts, app).await?;
-        let [if_match, if_none_match] = [IF_MATCH, IF_NONE_MATCH].map(|name| joined(&parts.headers, name));
-        Ok(Self {
-            provider,
-            key: Key::new(key)?,
-            dry_run,
-            preconditions: Preconditions { if_match, if_none_match },
-        })
+        let Ok(preconditions) = Preconditions::from_request_parts(parts, app).await;
+        Ok(Self { provider, key: Key::new(key)?, dry_run, preconditions })
     }
 }
 
@@ -96,18 +91,6 @@ impl IntoResponse for Outcome {
     }
 }
 
-#[derive(IntoParams)]
-#[into_params(parameter_in = Header)]
-#[expect(dead_code, reason = "only the spec reads it")]
-struct Guards {
-    /// Write only if the source still has this ETag.
-    #[param(rename = "If-Match", value_type = String, required = false)]
-    if_match: Option<String>,
-    /// With `*`, write only if the source does not exist yet.
-    #[param(rename = "If-None-Match", value_type = String, required = false)]
-    if_none_match: Option<String>,
-}
-
 #[derive(IntoResponses)]
 #[expect(dead_code, reason = "only the spec reads it")]
 enum Answers {
@@ -117,9 +100,6 @@ enum Answers {
     /// `provider_not_registered`.
     #[response(status = 409)]
     Unregistered,
-    /// `precondition_failed`: `If-Match` or `If-None-Match` rules the write out.
-    #[response(status = 412)]
-    Stale,
     /// `body_too_large`: more than 64 MiB once decoded.
     #[response(status = 413)]
     TooLarge,

@@ -3,11 +3,11 @@
 
 use anyhow::Context;
 use excerpta_foundation::Result;
+use excerpta_foundation::copy::Copy;
 use sqlx::{Connection, PgConnection};
 use tokio::sync::mpsc;
 use uuid::Uuid;
 
-use super::copy::Copy;
 use crate::plan::{Arrival, Counts, Plan};
 use crate::provider::{Provider, neighbourhood};
 use crate::roster::Roster;
@@ -178,11 +178,10 @@ impl Rows {
 
 impl Bulk {
     async fn copy(mut self, transaction: &mut PgConnection, workspace_id: Uuid) -> sqlx::Result<()> {
-        let workspace_id = workspace_id.as_bytes();
         let statement = "copy excerpt_locations (workspace_id, ref, source_id, block) from stdin binary";
         let mut copy = Copy::start(transaction, statement).await?;
         for LocationWrite { excerpt, source_id, block } in &self.added {
-            copy.row(&[workspace_id, excerpt.as_bytes(), source_id.as_bytes(), &block.to_be_bytes()]).await?;
+            copy.row(&[&workspace_id, excerpt, source_id, block]).await?;
         }
         copy.finish().await?;
 
@@ -191,8 +190,7 @@ impl Bulk {
         for _ in 0..self.chunk_count {
             let chunk = self.chunks.recv().await.context("compression stopped early").flatten();
             let chunk = chunk.map_err(|error| sqlx::Error::Encode(error.into()))?;
-            copy.row(&[workspace_id, chunk.source_id.as_bytes(), &chunk.number.to_be_bytes(), &chunk.bytes])
-                .await?;
+            copy.row(&[&workspace_id, &chunk.source_id, &chunk.number, &chunk.bytes]).await?;
         }
         copy.finish().await
     }

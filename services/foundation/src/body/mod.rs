@@ -1,5 +1,6 @@
 //! Request bodies: received within limits of size, time and memory, then decoded.
 
+mod form;
 mod spool;
 mod turn;
 mod typed;
@@ -14,15 +15,16 @@ use axum::http::header::CONTENT_ENCODING;
 use flate2::bufread::MultiGzDecoder;
 use futures_util::StreamExt;
 
+pub use self::form::{Field, Form, MAX_FORM_BYTES, Object};
 use self::spool::Spool;
 pub use self::turn::{Turn, run_heavy};
-pub use self::typed::Valid;
+pub use self::typed::{Valid, parse};
 use crate::error::Kind;
 use crate::{Error, Result};
 
 /// The limit on routes that take a batch.
 pub const MAX_BATCH_BYTES: usize = 64 << 20;
-/// The limit on all other routes. A body this small never waits in a queue.
+/// The limit on routes that take neither a batch nor a [`Form`]. A body this small never waits in a queue.
 pub const MAX_SMALL_BYTES: usize = 256 << 10;
 
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";

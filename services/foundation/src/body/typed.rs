@@ -1,6 +1,7 @@
 //! A small JSON body, read into its type and validated.
 
 use axum::extract::{FromRequest, Request};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 use serde_path_to_error::Segment;
@@ -18,21 +19,29 @@ impl<S: Sync, T: DeserializeOwned + Validate> FromRequest<S> for Valid<T> {
     async fn from_request(request: Request, state: &S) -> Result<Self> {
         let upload = Upload::<MAX_SMALL_BYTES>::from_request(request, state).await?;
         let (document, _) = upload.decode().await?;
-        let value: T = document.read(parse)?;
-        let mut violations = Violations::default();
-        value.validate(&mut violations);
-        violations.into_result().map(|()| Self(value))
+        document.read(parse_valid).map(Self)
     }
 }
 
-fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
-    json::check_syntax(text)?;
+pub(super) fn parse_valid<T: DeserializeOwned + Validate>(text: &str) -> Result<T> {
+    let value: T = parse(text)?;
+    let mut violations = Violations::default();
+    value.validate(&mut violations);
+    violations.into_result().map(|()| value)
+}
+
+/// Reads a body into its type, and points at the first field that does not fit.
+pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+    let mut deserializer = serde_json::Deserializer::from_str(text);
     // Serde would also fill a struct from an array.
-    if !text.trim_start().starts_with('{') {
-        return Err(Error::invalid("", "must be an object"));
+    let parsed = match text.trim_start().starts_with('{') {
+        true => serde_path_to_error::deserialize(&mut deserializer).map_err(|error| explain(&error)),
+        false => Err(Error::invalid("", "must be an object")),
+    };
+    if parsed.is_err() || deserializer.end().is_err() {
+        json::check_syntax(text)?;
     }
-    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
-        .map_err(|error| explain(&error))
+    parsed
 }
 
 /// Points at the field of well-formed JSON that does not fit its type.
@@ -54,7 +63,7 @@ fn explain(error: &serde_path_to_error::Error<serde_json::Error>) -> Error {
         (Some(known), _) if message.starts_with("unknown field") => {
             format!("is not a known field; expected {known}")
         }
-        (Some("i64"), _) => "must be a whole number".into(),
+        (Some("i64" | "i32"), _) => "must be a whole number".into(),
         (Some("a sequence"), _) => "must be an array".into(),
         (Some(expected), _) => format!("must be {expected}"),
         (None, Category::Syntax) if message.contains("hex escape") => {

@@ -26,14 +26,30 @@ pub enum Role {
 pub trait LeastRole {
     const ROLE: Role;
     const NAME: &str;
+
+    fn check_role(role: Role) -> Result<()> {
+        if role < Self::ROLE {
+            return Err(Error::permission_denied(format!(
+                "Only {} of this workspace may do this.",
+                Self::NAME
+            )));
+        }
+        Ok(())
+    }
 }
 
 pub enum Viewer {}
+pub enum Editor {}
 pub enum Owner {}
 
 impl LeastRole for Viewer {
     const ROLE: Role = Role::Viewer;
     const NAME: &str = "a member";
+}
+
+impl LeastRole for Editor {
+    const ROLE: Role = Role::Editor;
+    const NAME: &str = "an editor or owner";
 }
 
 impl LeastRole for Owner {
@@ -42,6 +58,7 @@ impl LeastRole for Owner {
 }
 
 /// A signed-in user, on a route that concerns no workspace.
+#[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct User {
     pub id: Uuid,
@@ -61,13 +78,11 @@ impl Member<Viewer> {
         let mut connection = app.site_database().warm().await?;
         let seat = seat_of(&mut connection, &user, named).await;
         let (workspace_id, role) = connection.finish(seat)?;
-        Ok(Self { user, role, tenant: Tenant { app: app.clone(), workspace_id }, least_role: PhantomData })
+        Ok(Self { user, role, tenant: Tenant::new(app, workspace_id), least_role: PhantomData })
     }
 
     pub fn require<R: LeastRole>(self) -> Result<Member<R>> {
-        if self.role < R::ROLE {
-            return Err(role_needed::<R>());
-        }
+        R::check_role(self.role)?;
         Ok(Member { user: self.user, role: self.role, tenant: self.tenant, least_role: PhantomData })
     }
 }
@@ -82,7 +97,7 @@ impl<R: LeastRole> Member<R> {
             .execute(&mut *transaction)
             .await?;
         let (_, role) = seat_of(&mut transaction, &self.user, Some(workspace_id)).await?;
-        if role < R::ROLE { Err(role_needed::<R>()) } else { Ok(transaction) }
+        R::check_role(role).map(|()| transaction)
     }
 }
 
@@ -102,10 +117,6 @@ async fn seat_of(connection: &mut PgConnection, user: &User, named: Option<Uuid>
     .await?
     .ok_or_else(invalid_token)?;
     found.workspace_id.zip(found.role).ok_or_else(|| Error::not_found("workspace"))
-}
-
-fn role_needed<R: LeastRole>() -> Error {
-    Error::permission_denied(format!("Only {} of this workspace may do this.", R::NAME))
 }
 
 impl<R: LeastRole> FromRequestParts<App> for Member<R> {

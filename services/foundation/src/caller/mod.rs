@@ -5,29 +5,51 @@
 
 mod member;
 mod plugin;
+mod right;
+
+use std::time::{Duration, Instant};
 
 use axum::extract::FromRequestParts;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
-use sqlx::PgPool;
+use sqlx::postgres::{PgArguments, PgRow};
+use sqlx::query::Map;
+use sqlx::{PgPool, Postgres};
 use uuid::Uuid;
 
-pub use self::member::{LeastRole, Member, Owner, Role, User, Viewer};
+pub use self::member::{Editor, LeastRole, Member, Owner, Role, User, Viewer};
 pub use self::plugin::{Permission, Plugin};
+pub use self::right::{
+    Allowed, AnyPlugin, Anyone, CreateCards, GenerateCards, ManageCards, ReadAllMaterials, ReadCards, Right,
+};
 use crate::database::{WarmConnection, promptly};
 use crate::error::Kind;
 use crate::secret::{Claims, Holder};
 use crate::{App, Error, Result};
 
 pub const WORKSPACE_HEADER: &str = "Excerpta-Workspace";
+/// A request that has waited for longer is checked again before it writes.
+const CHECK_HOLDS_FOR: Duration = Duration::from_secs(1);
+
+/// What `sqlx::query!` and `sqlx::query_as!` give.
+pub type Statement<'q, ReadRow> = Map<'q, Postgres, ReadRow, PgArguments>;
 
 /// The database, for one workspace that the caller may use. Every query binds `workspace_id`.
 pub struct Tenant {
     app: App,
     workspace_id: Uuid,
+    checked_at: Instant,
 }
 
 impl Tenant {
+    fn new(app: &App, workspace_id: Uuid) -> Self {
+        Self { app: app.clone(), workspace_id, checked_at: Instant::now() }
+    }
+
+    pub(crate) fn is_due_for_a_check(&self) -> bool {
+        self.checked_at.elapsed() > CHECK_HOLDS_FOR
+    }
+
     pub fn workspace_id(&self) -> Uuid {
         self.workspace_id
     }
@@ -38,6 +60,16 @@ impl Tenant {
 
     pub async fn warm_connection(&self) -> Result<WarmConnection<'_>> {
         Ok(self.app.site_database().warm().await?)
+    }
+
+    /// Runs one statement on a warm connection.
+    pub async fn fetch_all<T: Send + Unpin>(
+        &self,
+        statement: Statement<'_, impl FnMut(PgRow) -> sqlx::Result<T> + Send>,
+    ) -> Result<Vec<T>> {
+        let mut connection = self.warm_connection().await?;
+        let rows = statement.fetch_all(&mut *connection).await;
+        connection.finish(rows)
     }
 }
 
@@ -56,6 +88,44 @@ impl FromRequestParts<App> for Caller {
 }
 
 impl Caller {
+    pub fn tenant(&self) -> &Tenant {
+        match self {
+            Self::Member(member) => &member.tenant,
+            Self::Plugin(plugin) => &plugin.tenant,
+        }
+    }
+
+    pub fn workspace_id(&self) -> Uuid {
+        self.tenant().workspace_id
+    }
+
+    /// The member who is calling, or on whose behalf the plugin is.
+    pub fn user_id(&self) -> Uuid {
+        match self {
+            Self::Member(member) => member.user.id,
+            Self::Plugin(plugin) => plugin.created_by,
+        }
+    }
+
+    pub fn plugin_id(&self) -> Option<&str> {
+        match self {
+            Self::Member(_) => None,
+            Self::Plugin(plugin) => Some(&plugin.id),
+        }
+    }
+
+    async fn authenticate_again(&self) -> Result<Self> {
+        let Tenant { app, workspace_id, .. } = self.tenant();
+        match self {
+            Self::Member(member) => {
+                promptly(Member::authenticate(app, member.user, Some(*workspace_id))).await.map(Self::Member)
+            }
+            Self::Plugin(plugin) => promptly(Plugin::authenticate(app, *workspace_id, plugin.token_id, None))
+                .await
+                .map(Self::Plugin),
+        }
+    }
+
     async fn authenticate(parts: &Parts, app: &App, named: Option<Uuid>) -> Result<Self> {
         let claims = bearer_claims(parts, app)?;
         match claims.holder {
@@ -72,9 +142,7 @@ impl Caller {
     fn into_member(self) -> Result<Member<Viewer>> {
         match self {
             Self::Member(member) => Ok(member),
-            Self::Plugin(_) => {
-                Err(Error::permission_denied("This route takes a user's token, not a plugin's."))
-            }
+            Self::Plugin(_) => Err(user_needed()),
         }
     }
 }
@@ -96,6 +164,14 @@ fn bearer_claims(parts: &Parts, app: &App) -> Result<Claims> {
 fn named_workspace(parts: &Parts) -> Option<Uuid> {
     let value = parts.headers.get(WORKSPACE_HEADER)?;
     Some(Uuid::try_parse_ascii(value.as_bytes()).unwrap_or_default())
+}
+
+fn user_needed() -> Error {
+    Error::permission_denied("This route takes a user's token, not a plugin's.")
+}
+
+fn plugin_needed() -> Error {
+    Error::permission_denied("This route takes a plugin's token, not a user's.")
 }
 
 fn invalid_token() -> Error {

@@ -1,19 +1,15 @@
 //! A plugin that is installed and enabled, with what the user granted it.
 
-use std::time::{Duration, Instant};
-
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{Caller, Tenant, invalid_token};
+use super::{Caller, Tenant, invalid_token, plugin_needed};
 use crate::database::promptly;
 use crate::error::Kind;
 use crate::{App, Error, Result};
-
-const CHECK_HOLDS_FOR: Duration = Duration::from_secs(1);
 
 /// What a user may grant a plugin. It needs none to write and read its own excerpts.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema, sqlx::Type)]
@@ -40,11 +36,12 @@ pub enum Permission {
 pub struct Plugin {
     pub id: String,
     pub token_id: Uuid,
+    /// The owner who made the token, and whose model it spends.
+    pub created_by: Uuid,
     pub permissions: Vec<Permission>,
     /// Set once the plugin has registered as a provider. Reading it here saves each sync a round trip.
     pub provider_hash_key: Option<Uuid>,
     pub tenant: Tenant,
-    checked_at: Instant,
 }
 
 impl Plugin {
@@ -56,7 +53,7 @@ impl Plugin {
     ) -> Result<Self> {
         let mut connection = app.site_database().warm().await?;
         let found = sqlx::query!(
-            r#"select t.plugin_id, i.enabled, i.granted as "granted: Vec<Permission>",
+            r#"select t.plugin_id, t.created_by, i.enabled, i.granted as "granted: Vec<Permission>",
                    p.hash_key as "hash_key?",
                    t.last_used_at > now() - interval '1 minute' as recently_used
                from plugin_tokens t
@@ -81,10 +78,10 @@ impl Plugin {
         let plugin = Self {
             id: found.plugin_id,
             token_id,
+            created_by: found.created_by,
             permissions: found.granted,
             provider_hash_key: found.hash_key,
-            tenant: Tenant { app: app.clone(), workspace_id },
-            checked_at: Instant::now(),
+            tenant: Tenant::new(app, workspace_id),
         };
         // Kept to the minute, or every call would be a write.
         if found.recently_used != Some(true) {
@@ -95,8 +92,8 @@ impl Plugin {
 
     /// Checks the token again after a wait, so that an upload which was held back does not outlive it.
     pub async fn confirm(&self) -> Result<()> {
-        if self.checked_at.elapsed() > CHECK_HOLDS_FOR {
-            let Tenant { app, workspace_id } = &self.tenant;
+        if self.tenant.is_due_for_a_check() {
+            let Tenant { app, workspace_id, .. } = &self.tenant;
             promptly(Self::authenticate(app, *workspace_id, self.token_id, None)).await?;
         }
         Ok(())
@@ -120,9 +117,7 @@ impl FromRequestParts<App> for Plugin {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         match Caller::from_request_parts(parts, app).await? {
             Caller::Plugin(plugin) => Ok(plugin),
-            Caller::Member(_) => {
-                Err(Error::permission_denied("This route takes a plugin's token, not a user's."))
-            }
+            Caller::Member(_) => Err(plugin_needed()),
         }
     }
 }

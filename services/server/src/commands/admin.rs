@@ -15,7 +15,7 @@ pub enum Task {
     Grant { email: String },
     /// Give an account a new random password, print it, and end the account's sessions
     ResetPassword { email: String },
-    /// Recover from a lost secret: adopt the current one, end all tokens, and keep everything else
+    /// Recover from a lost secret: adopt the current one, end all tokens, drop API keys, and keep everything else
     ResetSecret,
 }
 
@@ -46,7 +46,7 @@ impl Task {
             Self::ResetSecret => {
                 site::reset_secret(database, &storage::secret(settings)?).await?;
                 "The database now goes with this secret. Every session, plugin token and invitation has \
-                 ended. Restart each node with this secret."
+                 ended, and members must assign again each model that had an API key. Restart each node with this secret."
                     .into()
             }
         })

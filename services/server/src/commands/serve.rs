@@ -8,7 +8,10 @@ use excerpta_accounts::site;
 use excerpta_foundation::App;
 use excerpta_foundation::database::Database;
 use excerpta_foundation::error::describe;
+use excerpta_foundation::idempotency;
+use excerpta_foundation::outbound::Outbound;
 use excerpta_foundation::secret::random_text;
+use futures_util::FutureExt;
 use serde_json::json;
 use sqlx::migrate::Migrator;
 use tokio::net::TcpListener;
@@ -33,14 +36,15 @@ pub async fn run(
             site::knows_secret(&database, &secret).await?,
             "this database goes with another secret. Set EXCERPTA_SECRET to the one that the other nodes \
              use, or restore the file `secret` in the data folder. If it is lost, `excerpta admin \
-             reset-secret` ends all tokens and keeps everything else"
+             reset-secret` ends all tokens, drops stored API keys and keeps everything else"
         );
         let listener = TcpListener::bind(&settings.listen).await.with_context(|| {
             format!("cannot listen on {}; set EXCERPTA_LISTEN to another address", settings.listen)
         })?;
         let address = listener.local_addr()?;
         let public_url = settings.public_url.clone().unwrap_or_else(|| url_of(address));
-        let app = App::new(database.clone(), secret, public_url, settings.signup);
+        let outbound = Outbound::new(settings.outbound_allow.clone().unwrap_or_default());
+        let app = App::new(database.clone(), secret, public_url, settings.signup, outbound);
 
         println!(
             "Excerpta is serving at {url}\nThe API reference is at {url}/docs\n{}",
@@ -49,7 +53,7 @@ pub async fn run(
         );
         tracing::info!(%address, "serving");
         let tidying = tokio::spawn(tidy(database));
-        http::serve(listener, http::router(app), stop_requested).await;
+        http::serve(listener, http::router(app.clone()), stop_requested.map(|()| app.begin_to_stop())).await;
         tidying.abort();
         Ok(())
     })
@@ -78,9 +82,15 @@ fn url_of(mut address: SocketAddr) -> String {
 
 async fn tidy(database: Database) {
     loop {
-        if let Err(error) = site::forget_expired(&database).await {
+        if let Err(error) = forget_expired(&database).await {
             tracing::warn!(cause = describe(&error.into()), "cannot delete expired rows");
         }
         tokio::time::sleep(TIDYING_INTERVAL).await;
     }
+}
+
+async fn forget_expired(database: &Database) -> excerpta_foundation::Result<()> {
+    site::forget_expired(database).await?;
+    idempotency::forget_expired(database).await?;
+    excerpta_flashcards::forget_old_sessions(database).await
 }

@@ -13,8 +13,10 @@ use axum::http::header::{ETAG, RETRY_AFTER};
 use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Router, middleware};
+use excerpta_flashcards::{SESSION_PAGE_PATH, TO_FLASHCARD};
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::{App, Error};
+use excerpta_materials::actions::{Actions, TO_CARD, TO_QUESTION};
 use tower::ServiceBuilder;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::{AllowHeaders, AllowMethods, Any, CorsLayer};
@@ -28,9 +30,21 @@ To create an account, send its `invitation` parameter to POST /v1/accounts, with
 `password`. If you have an account, send it to POST /v1/memberships. Both are described at /docs.
 ";
 
+const HOW_TO_MAKE_CARDS: &str = "This link is a card session: a plugin proposes that you make flashcards.
+
+The last part of its path is the session's id. Read it with GET /v1/card-sessions/{id}, save cards with POST \
+/v1/card-sessions/{id}/cards, and end it with POST /v1/card-sessions/{id}/close. All are described at /docs.
+";
+
+/// In the order that they are listed.
+const ACTIONS: Actions = &[TO_CARD, TO_QUESTION, TO_FLASHCARD];
+
 fn api() -> OpenApiRouter<App> {
     OpenApiRouter::with_openapi(spec::frame())
         .merge(excerpta_excerpts::routes())
+        .merge(excerpta_materials::routes(ACTIONS))
+        .merge(excerpta_flashcards::routes())
+        .merge(excerpta_models::routes())
         .merge(excerpta_accounts::routes())
         .merge(excerpta_plugins::routes())
         .merge(health::routes())
@@ -52,6 +66,7 @@ pub fn router(app: App) -> Router {
     Router::from(api())
         .merge(reference::routes(spec_json()))
         .route(excerpta_accounts::JOIN_PATH, get(HOW_TO_JOIN))
+        .route(SESSION_PAGE_PATH, get(HOW_TO_MAKE_CARDS))
         .fallback(async || Error::not_found("route"))
         .method_not_allowed_fallback(async || {
             Error::new(

@@ -1,7 +1,7 @@
 //! Completes the OpenAPI document. A route declares only what is its own. What follows from taking
 //! a token, a body or a parameter is added here, once.
 
-use excerpta_foundation::body::MAX_SMALL_BYTES;
+use excerpta_foundation::body::{MAX_FORM_BYTES, MAX_SMALL_BYTES};
 use excerpta_foundation::caller::WORKSPACE_HEADER;
 use excerpta_foundation::problem::{self, Problem};
 use serde_json::json;
@@ -17,6 +17,12 @@ use utoipa::openapi::{
     components(schemas(Problem)),
     tags(
         (name = "Excerpts", description = "What a plugin writes and reads."),
+        (name = "Materials", description = "Excerpts and notes by their refs, and the actions on them."),
+        (name = "Flashcards", description = "Decks and cards."),
+        (name = "Review", description = "Each member's own study of the cards."),
+        (name = "Card sessions", description = "A plugin proposes a passage, and the user makes the cards."),
+        (name = "Generation", description = "Cards that the user's model drafts."),
+        (name = "Models", description = "Each member's AI models, and the plugins' quotas on them."),
         (name = "Accounts", description = "Signing up and signing in."),
         (name = "Workspaces", description = "Workspaces, their members and invitations."),
         (name = "Installations", description = "A workspace's plugins, their grants and their tokens."),
@@ -30,7 +36,11 @@ const TOKENS: [(&str, &str); 2] = [
         "userToken",
         "From signing up or in. An operation that names a role needs at least that role in the workspace.",
     ),
-    ("pluginToken", "From `createToken`. It belongs to one installation in one workspace."),
+    (
+        "pluginToken",
+        "From `createToken`. It belongs to one installation in one workspace. An operation that names \
+         permissions needs them all, and `flashcards:manage` includes `flashcards:read`.",
+    ),
 ];
 
 pub fn frame() -> OpenApi {
@@ -66,14 +76,23 @@ fn complete_operation(operation: &mut Operation) {
     let takes =
         |scheme: &str, roles: &[&str]| security.contains(&SecurityRequirement::new(scheme, roles.to_vec()));
     let takes_token = !security.is_empty();
-    let takes_plugin = takes("pluginToken", &[]);
+    let takes_plugin = json!(security).to_string().contains("pluginToken");
     let takes_member = ["viewer", "editor", "owner"].iter().any(|role| takes("userToken", &[role]));
     let takes_parameters = operation.parameters.as_ref().is_some_and(|parameters| !parameters.is_empty());
+    let takes_header = |name: &str| {
+        let mut parameters = operation.parameters.iter().flatten();
+        parameters.any(|parameter| matches!(parameter, RefOr::T(parameter) if parameter.name == name))
+    };
+    let (takes_if_match, takes_key) = (takes_header("If-Match"), takes_header("Idempotency-Key"));
     let takes_body = operation.request_body.is_some();
     let has_own_limit = operation.responses.responses.contains_key("413");
     let uses_database = operation.operation_id.as_deref() != Some("checkLiveness");
 
-    let small_limit = format!("`body_too_large`: more than {} KiB once decoded.", MAX_SMALL_BYTES >> 10);
+    let small_limit = format!(
+        "`body_too_large`: more than {} KiB once decoded, or {} MiB where it is a note, a card or a passage.",
+        MAX_SMALL_BYTES >> 10,
+        MAX_FORM_BYTES >> 20,
+    );
     let errors = [
         (takes_parameters, "400", "`invalid_parameter`."),
         (takes_body, "400", "`malformed_body`: not JSON, not UTF-8, or not the gzip that it claims to be."),
@@ -85,17 +104,19 @@ fn complete_operation(operation: &mut Operation) {
         (
             takes_token,
             "403",
-            "`permission_denied`: the wrong kind of token, or too low a role. `plugin_disabled`.",
+            "`permission_denied`: the wrong kind of token, too low a role or a missing permission. `plugin_disabled`.",
         ),
         (
             takes_member || takes_plugin,
             "404",
-            "`not_found`: `Excerpta-Workspace` names a workspace that is not yours.",
+            "`not_found`: what the path or `Excerpta-Workspace` names does not exist, or is not yours.",
         ),
         (takes_body, "408", "`body_timeout`: the body stalled for 10 s."),
+        (takes_if_match, "412", "`precondition_failed`: `If-Match` or `If-None-Match` rules the write out."),
         (takes_body && !has_own_limit, "413", &small_limit),
         (takes_body, "415", "`unsupported_encoding`: only gzip is understood."),
         (takes_body, "422", "`validation_failed`: `errors` points at each broken rule. Nothing was written."),
+        (takes_key, "422", "`idempotency_key_reused`."),
         (uses_database, "503", "`database_unavailable` or `busy`: try again after `Retry-After`."),
     ];
     for (_, status, description) in errors.into_iter().filter(|(applies, ..)| *applies) {

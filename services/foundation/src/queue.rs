@@ -1,27 +1,26 @@
-//! Lines up each provider's writes within this process. They would run one after another anyway,
-//! and here they wait without holding a connection or a turn that other tenants need.
+//! Lines up work within this process that would run one after another anyway. Here it waits without
+//! holding a connection or a turn that other tenants need.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::{Mutex as Line, OwnedMutexGuard};
+use uuid::Uuid;
 
-use crate::provider::Ids;
-
-type Lines = HashMap<Ids, Arc<Line<()>>>;
+type Lines = HashMap<Uuid, Arc<Line<()>>>;
 
 static LINES: LazyLock<Mutex<Lines>> = LazyLock::new(Mutex::default);
 
-/// The front of a provider's line, until it is dropped.
+/// The front of a line, until it is dropped.
 pub struct Front {
-    provider: Ids,
+    line: Uuid,
     guard: Option<OwnedMutexGuard<()>>,
 }
 
-pub async fn wait(provider: Ids) -> Front {
+pub async fn wait(line: Uuid) -> Front {
     // Made before the wait, so that a caller who gives up also tidies up.
-    let mut front = Front { provider, guard: None };
-    let line = Arc::clone(lines().entry(provider).or_default());
+    let mut front = Front { line, guard: None };
+    let line = Arc::clone(lines().entry(line).or_default());
     front.guard = Some(line.lock_owned().await);
     front
 }
@@ -30,8 +29,8 @@ impl Drop for Front {
     fn drop(&mut self) {
         self.guard = None;
         let mut lines = lines();
-        if lines.get(&self.provider).is_some_and(|line| Arc::strong_count(line) == 1) {
-            lines.remove(&self.provider);
+        if lines.get(&self.line).is_some_and(|line| Arc::strong_count(line) == 1) {
+            lines.remove(&self.line);
         }
     }
 }

@@ -1,0 +1,85 @@
+//! Edits, moves and deletes a card.
+
+use excerpta_foundation::Result;
+use excerpta_foundation::body::Form;
+use excerpta_foundation::etag::{Preconditions, Versioned};
+use excerpta_foundation::secret::now_ms;
+use excerpta_foundation::validation::Violations;
+use excerpta_foundation::write::Write;
+use uuid::Uuid;
+
+use super::{Card, create, find};
+use crate::content::{self, CardType, NewCard};
+use crate::decks::MUST_BE_A_DECK;
+use crate::json_text::JsonText;
+
+/// Each field of `change` takes the place of the card's own, and the result must be a good card.
+pub async fn update(write: &mut Write<'_>, id: Uuid, guard: &Preconditions, change: &Form) -> Result<Card> {
+    let old = find(write.connection, write.workspace_id, id).await?;
+    guard.check(old.revision())?;
+    let changed = NewCard::from_json(&merged(&old, change)?)?;
+
+    let mut violations = Violations::default();
+    changed.references.check(write, &old.cites, &mut violations).await?;
+    let fresh = Card::new(write.workspace_id, old.position, now_ms(), changed);
+    let card =
+        Card { id, created_at: old.created_at, version: old.version + 1, made_from: old.made_from, ..fresh };
+    if card.deck_id != old.deck_id && !move_to(write, id, Some(card.deck_id)).await? {
+        violations.add("/deckId", MUST_BE_A_DECK);
+    }
+    violations.into_result()?;
+
+    sqlx::query!(
+        r#"update cards
+           set (updated_at, version, type, difficulty, prompt, detail, data, "references", tags, cites) = (
+               select updated_at, version, type, difficulty, prompt, detail, data, "references", tags, cites
+               from (select ($3::cards).*) as changed
+           )
+           where workspace_id = $1 and id = $2"#,
+        write.workspace_id,
+        id,
+        &card as &Card,
+    )
+    .execute(&mut *write.connection)
+    .await?;
+    if (&card.tags, &card.cites) != (&old.tags, &old.cites) {
+        sqlx::query!(
+            "select from unindex_card($1, $2, $3, $4)",
+            write.workspace_id,
+            id,
+            &old.tags,
+            &old.cites
+        )
+        .execute(&mut *write.connection)
+        .await?;
+        create::index(write, std::slice::from_ref(&card)).await?;
+    }
+    Ok(card)
+}
+
+fn merged(old: &Card, change: &Form) -> Result<String, Violations> {
+    let stored = Form::new(JsonText::of(old).as_str());
+    change.read(|change| {
+        let needs_new_blanks =
+            old.r#type == CardType::Cloze && change.sent("data").is_none() && change.sent("prompt").is_some();
+        let data = needs_new_blanks.then(|| stored.read(content::without_supplied_blanks).ok()).flatten();
+        let fields = change.fields().map(|(name, field)| (name, field.json()));
+        let fields: Vec<_> = fields.chain(data.as_deref().map(|data| ("data", data))).collect();
+        stored.read(|stored| Some(stored.with(&fields))).ok()
+    })
+}
+
+/// Whether there is such a deck. With none, the card is only counted out of its own.
+async fn move_to(write: &mut Write<'_>, id: Uuid, deck: Option<Uuid>) -> Result<bool> {
+    let position = sqlx::query_scalar!("select move_card($1, $2, $3)", write.workspace_id, id, deck);
+    Ok(position.fetch_one(&mut *write.connection).await?.is_some())
+}
+
+pub async fn delete(write: &mut Write<'_>, id: Uuid, guard: &Preconditions) -> Result<()> {
+    guard.check(find(write.connection, write.workspace_id, id).await?.revision())?;
+    move_to(write, id, None).await?;
+    sqlx::query!("select from delete_card($1, $2)", write.workspace_id, id)
+        .execute(&mut *write.connection)
+        .await?;
+    Ok(())
+}

@@ -1,0 +1,19 @@
+//! Decks, cards, review, card sessions and generation. It uses `materials`, which cards cite, and `models`.
+//!
+//! Every card comes in through `content`, which holds the rules, and is stored by `cards`: one at a
+//! time or in a batch, from a user, a plugin, an action or a model.
+
+mod action;
+mod cards;
+mod content;
+mod decks;
+mod generation;
+mod json_text;
+mod review;
+mod routes;
+mod rules;
+mod sessions;
+
+pub use action::TO_FLASHCARD;
+pub use routes::routes;
+pub use sessions::{SESSION_PAGE_PATH, forget_old_sessions};

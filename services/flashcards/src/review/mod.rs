@@ -1,0 +1,8 @@
+//! Each member's own study of the workspace's cards.
+
+pub mod grading;
+pub mod log;
+mod memory;
+pub mod queue;
+pub mod schedule;
+pub mod settings;

@@ -1,0 +1,10 @@
+//! Materials: the excerpts and notes that a ref can name, what cites them, and the actions on them.
+//! It uses `excerpts`. Cards cite materials, so `flashcards` brings its own action.
+
+pub mod actions;
+pub mod citations;
+mod material;
+mod notes;
+mod routes;
+
+pub use routes::routes;

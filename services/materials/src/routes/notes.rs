@@ -1,0 +1,96 @@
+//! Writing and reading notes.
+
+use axum::Json;
+use axum::http::StatusCode;
+use excerpta_foundation::body::Form;
+use excerpta_foundation::caller::{Allowed, Anyone, Editor, ReadAllMaterials};
+use excerpta_foundation::etag::{Preconditions, Tagged};
+use excerpta_foundation::idempotency::{Answer, IdempotencyKey};
+use excerpta_foundation::paging::{Page, PagingOfTexts};
+use excerpta_foundation::params::{Path, Query};
+use excerpta_foundation::write::Lock;
+use excerpta_foundation::{Error, Result};
+use uuid::Uuid;
+
+use super::RefPath;
+use crate::notes::{self, Note, NoteFields, NoteFilter};
+
+type NotePaging = PagingOfTexts<Uuid>;
+
+/// Write a note
+///
+/// It needs a `title` or `markdown`.
+#[utoipa::path(
+    post, path = "/v1/notes", operation_id = "createNote", tag = "Materials",
+    security(("userToken" = ["editor"])), params(IdempotencyKey), request_body = NoteFields,
+    responses((status = 201, description = "The note.", body = Note)),
+)]
+pub async fn create(editor: Allowed<Editor>, key: IdempotencyKey, body: Form) -> Result<Answer> {
+    let fields = body.valid()?;
+    key.attempt(&editor, body.as_bytes())
+        .write(Lock::Workspace, async |write| {
+            Answer::created_with_etag(&notes::create(write, fields, None).await?)
+        })
+        .await
+}
+
+/// List the notes
+#[utoipa::path(
+    get, path = "/v1/notes", operation_id = "listNotes", tag = "Materials",
+    security(("userToken" = ["viewer"]), ("pluginToken" = ["materials:read"])), params(NoteFilter, NotePaging),
+    responses((status = 200, description = "The notes, oldest first.", body = Page<Note>)),
+)]
+pub async fn list(
+    caller: Allowed<ReadAllMaterials>,
+    Query(filter): Query<NoteFilter>,
+    paging: NotePaging,
+) -> Result<Json<Page<Note>>> {
+    Ok(Json(notes::list(&caller, filter, paging).await?))
+}
+
+/// Read a note
+///
+/// A plugin reads the notes that it made, and with `materials:read` the rest too.
+#[utoipa::path(
+    get, path = "/v1/notes/{ref}", operation_id = "getNote", tag = "Materials",
+    security(("userToken" = ["viewer"]), ("pluginToken" = [])), params(RefPath),
+    responses((status = 200, description = "The note.", body = Note)),
+)]
+pub async fn get(caller: Allowed<Anyone>, Path(path): Path<RefPath>) -> Result<Tagged<Note>> {
+    notes::find_readable(&caller, *path.r#ref).await?.map(Tagged).ok_or_else(|| Error::not_found("note"))
+}
+
+/// Change a note
+///
+/// Fields that the call does not name stay as they are.
+#[utoipa::path(
+    patch, path = "/v1/notes/{ref}", operation_id = "updateNote", tag = "Materials",
+    security(("userToken" = ["editor"])), params(RefPath, Preconditions), request_body = NoteFields,
+    responses((status = 200, description = "The note.", body = Note)),
+)]
+pub async fn update(
+    editor: Allowed<Editor>,
+    Path(path): Path<RefPath>,
+    guard: Preconditions,
+    body: Form,
+) -> Result<Tagged<Note>> {
+    let fields = body.valid()?;
+    let note =
+        editor.write(Lock::Workspace, async |write| notes::update(write, *path.r#ref, &guard, fields).await);
+    note.await.map(Tagged)
+}
+
+/// Delete a note
+#[utoipa::path(
+    delete, path = "/v1/notes/{ref}", operation_id = "deleteNote", tag = "Materials",
+    security(("userToken" = ["editor"])), params(RefPath, Preconditions),
+    responses((status = 204, description = "The note is gone.")),
+)]
+pub async fn delete(
+    editor: Allowed<Editor>,
+    Path(path): Path<RefPath>,
+    guard: Preconditions,
+) -> Result<StatusCode> {
+    editor.write(Lock::Workspace, async |write| notes::delete(write, *path.r#ref, &guard).await).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,129 @@
+//! A scripted stand-in for an OpenAI-compatible server, on loopback.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use axum::Router;
+use axum::extract::{Path, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde_json::{Value, json};
+use tokio::sync::SetOnce;
+use uuid::Uuid;
+
+use crate::{Client, wait_until};
+
+type Scripts = Arc<Mutex<HashMap<String, Script>>>;
+
+pub struct ModelServer {
+    pub address: String,
+    scripts: Scripts,
+}
+
+#[derive(Clone)]
+pub enum Line {
+    /// A completion with this text, which costs 50 tokens.
+    Says(String),
+    /// The same, once the script is released.
+    SaysLater(String),
+    Answers(u16, String),
+    RedirectsTo(String),
+}
+
+/// One model. It gives its lines in turn, and the last for ever.
+#[derive(Clone)]
+pub struct Script {
+    pub base_url: String,
+    lines: Vec<Line>,
+    /// Each with its `authorization` and its `body`.
+    requests: Arc<Mutex<Vec<Value>>>,
+    released: Arc<SetOnce<()>>,
+    /// Each request holds a clone while it waits.
+    waiting: Arc<()>,
+}
+
+impl ModelServer {
+    pub fn start() -> Self {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        listener.set_nonblocking(true).unwrap();
+        let server =
+            Self { address: listener.local_addr().unwrap().to_string(), scripts: Scripts::default() };
+        let route = axum::routing::post(complete);
+        let router =
+            Router::new().route("/{script}/v1/chat/completions", route).with_state(server.scripts.clone());
+        std::thread::spawn(move || {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+            runtime.block_on(async {
+                axum::serve(tokio::net::TcpListener::from_std(listener).unwrap(), router).await
+            })
+        });
+        server
+    }
+
+    pub fn script(&self, lines: impl Into<Vec<Line>>) -> Script {
+        let name = Uuid::new_v4().to_string();
+        let script = Script {
+            base_url: format!("http://{}/{name}/v1", self.address),
+            lines: lines.into(),
+            requests: Arc::default(),
+            released: Arc::default(),
+            waiting: Arc::default(),
+        };
+        self.scripts.lock().unwrap().insert(name, script.clone());
+        script
+    }
+}
+
+impl Script {
+    pub fn assign_to(self, member: &Client) -> Self {
+        member
+            .put("/v1/ai/models/flashcardGeneration", json!({"baseUrl": self.base_url, "model": "scripted"}))
+            .ok();
+        self
+    }
+
+    pub fn requests(&self) -> Vec<Value> {
+        self.requests.lock().unwrap().clone()
+    }
+
+    pub fn wait_until_asked(&self) {
+        wait_until("the model is asked", || self.requests().pop());
+    }
+
+    pub fn wait_until_hung_up_on(&self) {
+        // The test and the server keep one each.
+        wait_until("the service hangs up", || (Arc::strong_count(&self.waiting) == 2).then_some(()));
+    }
+
+    pub fn release(&self) {
+        self.released.set(()).unwrap();
+    }
+}
+
+async fn complete(
+    State(scripts): State<Scripts>,
+    Path(name): Path<String>,
+    headers: HeaderMap,
+    body: String,
+) -> Response {
+    let script = scripts.lock().unwrap()[&name].clone();
+    let authorization = headers.get(header::AUTHORIZATION).map(|value| value.to_str().unwrap());
+    let line = {
+        let mut requests = script.requests.lock().unwrap();
+        requests.push(
+            json!({"authorization": authorization, "body": serde_json::from_str::<Value>(&body).unwrap()}),
+        );
+        &script.lines[requests.len().min(script.lines.len()) - 1]
+    };
+    if let Line::SaysLater(_) = line {
+        script.released.wait().await;
+    }
+    match line.clone() {
+        Line::Says(text) | Line::SaysLater(text) => {
+            let choice = json!({"message": {"role": "assistant", "content": text}});
+            axum::Json(json!({"choices": [choice], "usage": {"total_tokens": 50}})).into_response()
+        }
+        Line::Answers(status, body) => (StatusCode::from_u16(status).unwrap(), body).into_response(),
+        Line::RedirectsTo(url) => (StatusCode::TEMPORARY_REDIRECT, [(header::LOCATION, url)]).into_response(),
+    }
+}
