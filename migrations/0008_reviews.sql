@@ -60,18 +60,44 @@ create unique index reviews_by_id on reviews (workspace_id, user_id, id) where i
 create index first_reviews on reviews (workspace_id, user_id, deck_id, ((memory).reviewed_at))
     where number = 1;
 
--- Sums a member's schedules in a deck, so that neither its counts nor its new cards need a scan.
+-- The next three tables sum a member's schedules up, so that neither counts nor new cards need a scan.
+
 create table deck_progress (
     workspace_id uuid not null,
     deck_id uuid not null,
     user_id uuid not null,
     started_count integer not null,
     suspended_count integer not null,
-    -- A card is new to the member unless its position is in here.
-    started int8multirange not null,
     primary key (workspace_id, deck_id, user_id),
     foreign key (workspace_id, deck_id) references decks on delete cascade
 ) with (fillfactor = 70);
+
+create table due_days (
+    workspace_id uuid not null,
+    deck_id uuid not null,
+    user_id uuid not null,
+    -- Its start in UTC, as `day_of` gives it.
+    day bigint not null,
+    count integer not null,
+    primary key (workspace_id, deck_id, user_id, day),
+    foreign key (workspace_id, deck_id) references decks on delete cascade
+) with (fillfactor = 70);
+
+-- The runs of positions that hold the cards which are new to a member. The last has no end, and a
+-- member with none has not touched the deck.
+create table new_runs (
+    workspace_id uuid not null,
+    deck_id uuid not null,
+    user_id uuid not null,
+    first bigint not null,
+    last bigint,
+    primary key (workspace_id, deck_id, user_id, first),
+    foreign key (workspace_id, deck_id) references decks on delete cascade
+);
+
+create function day_of(ms bigint) returns bigint
+    language sql immutable
+    return ms - ms % 86400000;
 
 create table study_settings (
     workspace_id uuid not null references workspaces on delete cascade,
@@ -90,7 +116,7 @@ $$;
 
 -- What a deck holds for a member. `new_today` is as many of its new cards as the daily limit has room for.
 create function deck_standing(workspace uuid, member uuid, deck uuid, card_count integer)
-returns table (new_count integer, new_today integer, suspended_count integer, started int8multirange)
+returns table (new_count integer, new_today integer, suspended_count integer)
 language sql stable as $$
     select card_count - coalesce(started_count, 0),
         case when card_count = coalesce(started_count, 0) then 0 else least(
@@ -107,33 +133,58 @@ language sql stable as $$
                 ) as reviewed_today
             )
         ) end,
-        coalesce(suspended_count, 0),
-        coalesce(started, '{}')
+        coalesce(suspended_count, 0)
     from (select) as unstudied
     left join deck_progress on workspace_id = workspace and deck_id = deck and user_id = member
 $$;
 
--- Counts a member's schedule into its deck's progress with a `sign` of 1, or out of it with -1.
-create function tally_schedule(
-    workspace uuid, member uuid, deck uuid, card_position bigint, suspended boolean, sign integer
-) returns void language plpgsql as $$
+-- Counts a schedule in with a `sign` of 1, or out with -1.
+create function tally(schedule schedules, sign integer) returns void language plpgsql as $$
 declare
-    -- Reaches back to the card before, so that the gaps which deleted cards leave do not split `started`.
-    span int8multirange := int8multirange(int8range(
-        coalesce((
-            select max(position) + 1 from cards
-            where workspace_id = workspace and deck_id = deck and position < card_position
-        ), 0),
-        card_position + 1
-    ));
+    due_day bigint := day_of(schedule.queued_for);
+    left_that_day integer;
 begin
-    insert into deck_progress as progress
-        (workspace_id, deck_id, user_id, started_count, suspended_count, started)
-    values (workspace, deck, member, sign, sign * suspended::integer, span)
+    insert into deck_progress as progress (workspace_id, deck_id, user_id, started_count, suspended_count)
+    values (schedule.workspace_id, schedule.deck_id, schedule.user_id, sign, sign * schedule.suspended::integer)
     on conflict (workspace_id, deck_id, user_id) do update set
         started_count = progress.started_count + excluded.started_count,
-        suspended_count = progress.suspended_count + excluded.suspended_count,
-        started = case when sign > 0 then progress.started + span else progress.started - span end;
+        suspended_count = progress.suspended_count + excluded.suspended_count;
+
+    if due_day is not null then
+        insert into due_days as days (workspace_id, deck_id, user_id, day, count)
+        values (schedule.workspace_id, schedule.deck_id, schedule.user_id, due_day, sign)
+        on conflict (workspace_id, deck_id, user_id, day) do update set count = days.count + sign
+        returning count into left_that_day;
+    end if;
+
+    if left_that_day = 0 then
+        delete from due_days
+        where (workspace_id, deck_id, user_id, day)
+            = (schedule.workspace_id, schedule.deck_id, schedule.user_id, due_day);
+    end if;
+end
+$$;
+
+-- Cuts a position that is new to the member out of its run. A piece that holds no card is dropped.
+create function cut_from_new(workspace uuid, deck uuid, member uuid, cut bigint) returns void
+language plpgsql as $$
+declare
+    run_first bigint;
+    run_last bigint;
+begin
+    delete from new_runs
+    where workspace_id = workspace and deck_id = deck and user_id = member and first = (
+        select max(first) from new_runs
+        where workspace_id = workspace and deck_id = deck and user_id = member and first <= cut
+    )
+    returning first, last into run_first, run_last;
+
+    insert into new_runs (workspace_id, deck_id, user_id, first, last)
+    select workspace, deck, member, first, last
+    from (values (coalesce(run_first, 0), cut - 1), (cut + 1, run_last)) as pieces (first, last)
+    where last is null or last >= (
+        select min(position) from cards where workspace_id = workspace and deck_id = deck and position >= first
+    );
 end
 $$;
 
@@ -142,61 +193,83 @@ create function store_schedule(workspace uuid, member uuid, card uuid, is_suspen
 returns void language plpgsql as $$
 declare
     is_started boolean := is_suspended or new_memory is distinct from null;
-    was_suspended boolean;
+    was_started boolean;
+    schedule schedules;
     deck uuid;
     card_position bigint;
 begin
     select deck_id, position into deck, card_position from cards where workspace_id = workspace and id = card;
 
     delete from schedules where workspace_id = workspace and card_id = card and user_id = member
-    returning suspended into was_suspended;
+    returning * into schedule;
+    was_started := found;
+    if was_started then
+        perform tally(schedule, -1);
+    end if;
 
     if is_started then
         insert into schedules (workspace_id, card_id, user_id, deck_id, suspended, memory, queued_for)
         values (
             workspace, card, member, deck, is_suspended, new_memory,
             case when not is_suspended then new_memory.due end
-        );
+        )
+        returning * into schedule;
+        perform tally(schedule, 1);
     end if;
 
-    if not is_started or was_suspended is distinct from is_suspended then
-        perform tally_schedule(workspace, member, deck, card_position, was_suspended, -1)
-        where was_suspended is not null;
-        perform tally_schedule(workspace, member, deck, card_position, is_suspended, 1) where is_started;
+    if is_started and not was_started then
+        perform cut_from_new(workspace, deck, member, card_position);
+    elsif was_started and not is_started then
+        insert into new_runs (workspace_id, deck_id, user_id, first, last)
+        values (workspace, deck, member, card_position, card_position);
     end if;
 end
 $$;
 
--- Takes a card to the end of another deck with every member's schedule, and gives its position there.
--- With a null deck, it only counts the card out of its own.
-create function move_card(workspace uuid, card uuid, new_deck uuid) returns bigint language plpgsql as $$
+-- Counts a card out of its deck, for every member, before it is moved or deleted.
+create function leave_deck(workspace uuid, card uuid) returns void language plpgsql as $$
 declare
-    old_deck uuid;
-    new_position bigint := take_positions(workspace, new_deck, 1);
-    schedule record;
+    deck uuid;
+    card_position bigint;
+    member uuid;
+    schedule schedules;
 begin
-    select deck_id into old_deck from cards where workspace_id = workspace and id = card;
-    update decks set card_count = card_count - 1 where workspace_id = workspace and id = old_deck;
+    select deck_id, position into deck, card_position from cards where workspace_id = workspace and id = card;
+    update decks set card_count = card_count - 1 where workspace_id = workspace and id = deck;
 
-    for schedule in select user_id, suspended from schedules where workspace_id = workspace and card_id = card loop
-        -- Its old position stays among the started ones: no card will have it again.
-        update deck_progress
-        set started_count = started_count - 1, suspended_count = suspended_count - schedule.suspended::integer
-        where workspace_id = workspace and deck_id = old_deck and user_id = schedule.user_id;
-
-        perform tally_schedule(workspace, schedule.user_id, new_deck, new_position, schedule.suspended, 1)
-        where new_position is not null;
+    for member in select user_id from deck_progress where workspace_id = workspace and deck_id = deck loop
+        select * into schedule from schedules where workspace_id = workspace and card_id = card and user_id = member;
+        if found then
+            perform tally(schedule, -1);
+        else
+            perform cut_from_new(workspace, deck, member, card_position);
+        end if;
     end loop;
-
-    if new_position is not null then
-        update schedules set deck_id = new_deck where workspace_id = workspace and card_id = card;
-        update cards set deck_id = new_deck, position = new_position where workspace_id = workspace and id = card;
-    end if;
-    return new_position;
 end
 $$;
 
--- Deletes a card and all that names it. Its deck's counts are the caller's to mend.
+-- Takes a card to the end of another deck with every member's schedule, if there is such a deck.
+create function move_card(workspace uuid, card uuid, deck uuid) returns boolean language plpgsql as $$
+declare
+    card_position bigint := take_positions(workspace, deck, 1);
+    schedule schedules;
+begin
+    if card_position is null then
+        return false;
+    end if;
+    perform leave_deck(workspace, card);
+    update cards set deck_id = deck, position = card_position where workspace_id = workspace and id = card;
+
+    for schedule in
+        update schedules set deck_id = deck where workspace_id = workspace and card_id = card returning *
+    loop
+        perform tally(schedule, 1), cut_from_new(workspace, deck, schedule.user_id, card_position);
+    end loop;
+    return true;
+end
+$$;
+
+-- Deletes a card and all that names it. It must have left its deck, unless that is deleted too.
 create function delete_card(workspace uuid, card uuid) returns void language plpgsql as $$
 declare
     gone record;

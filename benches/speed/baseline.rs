@@ -1,15 +1,14 @@
 //! The usual design, with no service in front: a row for each excerpt, and one prepared upsert for
 //! each call. It pays for no HTTP, JSON, validation, authorization or history.
 
-use std::cell::RefCell;
 use std::time::Duration;
 
 use excerpta_harness::Server;
 use serde_json::Value;
-use sqlx::{Connection, Executor, PgConnection};
-use tokio::runtime::Runtime;
+use sqlx::Row;
 
-use crate::contender::{Contender, Verb, quotes_of, timed};
+use crate::contender::{Contender, Verb, quotes_of};
+use crate::postgres::Postgres;
 
 const SCHEMA: &str = "
     set work_mem = '64MB';
@@ -57,20 +56,14 @@ const READ: &str = "
     select json_agg(highlights order by id)::text from highlights
     where book = (select id from books where plugin = 1 and key = $1)";
 
-pub struct Baseline {
-    runtime: Runtime,
-    connection: RefCell<PgConnection>,
-}
+pub struct Baseline(Postgres);
 
 impl Baseline {
     /// In a database of its own, on the server's Postgres.
     pub fn beside(server: &Server) -> Self {
         server.sql("create database baseline");
         let url = server.database_url().replace("/postgres?", "/baseline?");
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        let mut connection = runtime.block_on(PgConnection::connect(&url)).unwrap();
-        runtime.block_on(connection.execute(SCHEMA)).unwrap();
-        Self { runtime, connection: connection.into() }
+        Self(Postgres::connect(&url, SCHEMA))
     }
 }
 
@@ -79,20 +72,17 @@ impl Contender for Baseline {
         let text = |value: &Value| {
             (!value.is_null()).then(|| value.as_str().map_or_else(|| value.to_string(), String::from))
         };
-        let mut query = sqlx::query_scalar(UPSERT).bind(key).bind(verb == Verb::Replace);
+        let mut query = sqlx::query(UPSERT).bind(key).bind(verb == Verb::Replace);
         for field in ["externalId", "quote", "note", "location", "url", "color", "anchor"] {
             query = query.bind(items.iter().map(|item| text(&item[field])).collect::<Vec<_>>());
         }
         query = query.bind(items.iter().map(|item| item["time"].as_i64()).collect::<Vec<_>>());
-        let (time, changed): (_, i64) =
-            timed(|| self.runtime.block_on(query.fetch_one(&mut *self.connection.borrow_mut())).unwrap());
-        (time, changed.try_into().unwrap())
+        let (time, rows) = self.0.time(query);
+        (time, rows[0].get::<i64, _>(0).try_into().unwrap())
     }
 
     fn read(&self, key: &str) -> (Duration, Vec<Value>) {
-        let query = sqlx::query_scalar(READ).bind(key);
-        let (time, json): (_, String) =
-            timed(|| self.runtime.block_on(query.fetch_one(&mut *self.connection.borrow_mut())).unwrap());
-        (time, quotes_of(&serde_json::from_str::<Vec<Value>>(&json).unwrap()))
+        let (time, rows) = self.0.time(sqlx::query(READ).bind(key));
+        (time, quotes_of(&serde_json::from_str::<Vec<Value>>(rows[0].get(0)).unwrap()))
     }
 }

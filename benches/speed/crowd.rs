@@ -7,7 +7,7 @@ use excerpta_harness::{Plugin, Server};
 use serde_json::json;
 
 use crate::contender::{Contender, Service, Verb};
-use crate::race::median_ms;
+use crate::table::median_ms;
 use crate::{Options, start_server};
 
 const CALLS: usize = 32;

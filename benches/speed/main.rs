@@ -4,10 +4,14 @@
 #![expect(clippy::unwrap_used, reason = "a failure here should end the benchmark")]
 
 mod baseline;
+mod cards;
 mod contender;
 mod crowd;
+mod postgres;
 mod race;
 mod scale;
+mod study;
+mod table;
 
 use clap::{Parser, ValueEnum};
 use excerpta_harness::{Corpus, IdStyle, Launcher, Server};
@@ -22,12 +26,15 @@ struct Options {
     scenarios: Vec<Scenario>,
     #[arg(long, default_value_t = 7)]
     rounds: usize,
-    /// Items in the large source
+    /// Items in the large source, and cards in a batch
     #[arg(long, default_value_t = 20_000)]
     size: usize,
     /// Items in each of the library's 100 books
     #[arg(long, default_value_t = 100)]
     book_size: usize,
+    /// Cards in the large workspace, which has five times as many reviews
+    #[arg(long, default_value_t = 200_000)]
+    cards: usize,
     /// Use ids like UUIDs, in place of `source:item`
     #[arg(long)]
     random_ids: bool,
@@ -46,6 +53,10 @@ enum Scenario {
     Scale,
     /// Memory, and a small call's wait, while 32 large calls arrive at once
     Crowd,
+    /// Cards through the service, beside one plain statement
+    Cards,
+    /// A workspace of many cards and reviews, beside one of 200 cards
+    Study,
 }
 
 impl Options {
@@ -74,6 +85,8 @@ fn main() {
             Scenario::Sync => sync(&options),
             Scenario::Scale => scale::run(&options),
             Scenario::Crowd => crowd::run(&options),
+            Scenario::Cards => cards::run(&options),
+            Scenario::Study => study::run(&options),
         }
     }
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::Options;
 use crate::contender::Verb::{self, Patch, Replace};
 use crate::contender::{Contender, quotes_of};
+use crate::table::Table;
 
 const BOOKS: usize = 100;
 
@@ -15,18 +16,17 @@ type Book = (String, Vec<Value>);
 
 pub struct Race<'a> {
     contenders: [&'a dyn Contender; 2],
-    /// For each kind of work, each contender's time in each round.
-    rows: Vec<(&'static str, [Vec<Duration>; 2])>,
+    table: Table,
 }
 
 impl<'a> Race<'a> {
-    pub fn run(contenders: [&'a dyn Contender; 2], options: &Options, corpus: &mut Corpus) -> Self {
-        let mut race = Self { contenders, rows: Vec::new() };
+    pub fn run(contenders: [&'a dyn Contender; 2], options: &Options, corpus: &mut Corpus) -> Table {
+        let mut race = Self { contenders, table: Table::default() };
         for round in 0..options.rounds {
             race.large_source(corpus, &format!("large-{round}"), options.size);
             race.library(corpus, round, options.book_size);
         }
-        race
+        race.table
     }
 
     fn large_source(&mut self, corpus: &mut Corpus, key: &str, size: usize) {
@@ -77,28 +77,6 @@ impl<'a> Race<'a> {
     }
 
     fn time(&mut self, row: &'static str, books: &[Book], call: impl Fn(&dyn Contender, &Book) -> Duration) {
-        if self.rows.iter().all(|(name, _)| *name != row) {
-            self.rows.push((row, Default::default()));
-        }
-        let (_, times) = self.rows.iter_mut().find(|(name, _)| *name == row).unwrap();
-        // Whoever goes second inherits the other's unwritten pages, so they take turns at it.
-        let first = times[0].len() % 2;
-        for side in [first, 1 - first] {
-            times[side].push(books.iter().map(|book| call(self.contenders[side], book)).sum());
-        }
+        self.table.time(row, |side| books.iter().map(|book| call(self.contenders[side], book)).sum());
     }
-
-    /// The ratio is the first contender's median over the second's.
-    pub fn print(self, [first, second]: [&str; 2]) {
-        println!("{:30}{first:>18}{second:>18}{:>8}", "median ms", "ratio");
-        for (row, times) in self.rows {
-            let [first, second] = times.map(median_ms);
-            println!("{row:30}{first:18.1}{second:18.1}{:8.2}", first / second);
-        }
-    }
-}
-
-pub fn median_ms(mut times: Vec<Duration>) -> f64 {
-    times.sort_unstable();
-    times[times.len() / 2].as_secs_f64() * 1000.0
 }

@@ -97,6 +97,16 @@ fn the_day_starts_at_the_members_midnight() {
 }
 
 #[test]
+fn a_card_is_counted_as_due_from_its_very_time() {
+    let (owner, cards) = deck_of(2);
+    for (card, minutes_ago) in cards.iter().zip([11, 9]) {
+        owner.review(card, "again", Some(now_ms() - minutes_ago * 60_000)).ok();
+    }
+    assert_eq!(owner.ids("/v1/reviews/due", 9), cards[..1]);
+    assert_eq!(owner.list("/v1/decks")[0]["counts"]["due"], 1);
+}
+
+#[test]
 fn only_a_cards_last_review_can_be_undone() {
     let (owner, cards) = deck_of(2);
     let reviews = [0, 0, 1].map(|card| owner.review(&cards[card], "good", None).field("id"));

@@ -1,5 +1,5 @@
 //! Random study by two members, compared with a plain model. The service keeps running counts and
-//! ranges of started cards, and the model works everything out from scratch.
+//! runs of new cards, and the model works everything out from scratch.
 
 use excerpta_harness::{Client, qa};
 use proptest::prelude::*;
@@ -87,7 +87,7 @@ impl World {
             Step::ReviewLongAgo | Step::ReviewNow if !study.suspended => {
                 let is_today =
                     matches!(step, Step::ReviewNow) || study.reviews.iter().any(|review| review.is_today);
-                self.clock += 1;
+                self.clock += DAY / 3;
                 let review = member.review(&card.id, "again", (!is_today).then_some(self.clock));
                 let due = review.ok()["due"].as_i64().unwrap();
                 study.reviews.push(Review { id: review.field("id"), due, is_today, deck: card.deck });

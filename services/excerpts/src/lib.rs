@@ -17,5 +17,5 @@ mod source;
 mod store;
 mod sync;
 
-pub use lookup::{Excerpt, Item, find, plugins_of};
+pub use lookup::{Excerpt, Item, find, missing_among};
 pub use routes::routes;

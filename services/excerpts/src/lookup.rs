@@ -1,5 +1,7 @@
 //! Finds excerpts by ref. A ref resolves for ever: after a removal, a move and an uninstall.
 
+use std::collections::HashSet;
+
 use anyhow::Context;
 use excerpta_foundation::Result;
 use excerpta_foundation::caller::Tenant;
@@ -141,20 +143,34 @@ fn fill_in(template: &str, source_key: &str, external_id: &str) -> String {
     template.replace("{sourceKey}", &encoded(source_key)).replace("{externalId}", &encoded(external_id))
 }
 
-/// For each ref, the plugin whose excerpt it names, if it names one.
-pub async fn plugins_of(
+/// Those of the refs that name no excerpt, or with `of_plugin` none of that plugin's.
+pub async fn missing_among(
     connection: &mut PgConnection,
     workspace_id: Uuid,
-    refs: &[Uuid],
-) -> Result<Vec<Option<String>>> {
-    let plugins = sqlx::query_scalar!(
-        "select (
-             select (select plugin_id from sources where workspace_id = $1 and id = source_id)
-             from excerpt_locations where workspace_id = $1 and ref = wanted
-         )
-         from unnest($2::uuid[]) as wanted",
+    refs: Vec<Uuid>,
+    of_plugin: Option<&str>,
+) -> Result<Vec<Uuid>> {
+    let sources = sqlx::query_scalar!(
+        r#"select array(
+               select (select source_id from excerpt_locations where workspace_id = $1 and ref = wanted)
+               from unnest($2::uuid[]) as wanted
+           ) as "sources!: Vec<Option<Uuid>>""#,
         workspace_id,
-        refs,
+        &refs,
     );
-    Ok(plugins.fetch_all(connection).await?)
+    let sources = sources.fetch_one(&mut *connection).await?;
+    let mut reachable: HashSet<Uuid> = sources.iter().flatten().copied().collect();
+    if let Some(plugin_id) = of_plugin {
+        let own = sqlx::query_scalar!(
+            r#"select wanted as "id!" from unnest($2::uuid[]) as wanted
+               where (select plugin_id from sources where workspace_id = $1 and id = wanted) = $3"#,
+            workspace_id,
+            &Vec::from_iter(reachable),
+            plugin_id,
+        );
+        reachable = own.fetch_all(connection).await?.into_iter().collect();
+    }
+    let missing =
+        refs.into_iter().zip(sources).filter(|(_, source)| source.is_none_or(|id| !reachable.contains(&id)));
+    Ok(missing.map(|(excerpt, _)| excerpt).collect())
 }

@@ -197,8 +197,11 @@ async fn select(
     let decks = sqlx::query!(
         r#"select d.id, name, description, card_count, version, created_at, updated_at,
                new_count as "new!", new_today as "new_today!", suspended_count as "suspended!", (
+                   select coalesce(sum(count), 0) from due_days
+                   where workspace_id = $1 and deck_id = d.id and user_id = $2 and day < day_of($6)
+               ) + (
                    select count(*) from schedules
-                   where workspace_id = $1 and user_id = $2 and deck_id = d.id and queued_for <= $6
+                   where workspace_id = $1 and user_id = $2 and deck_id = d.id and queued_for between day_of($6) and $6
                ) as "due!"
            from decks d, deck_standing($1, $2, d.id, d.card_count)
            where d.workspace_id = $1 and d.id between $3 and $4

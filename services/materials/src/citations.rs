@@ -39,11 +39,8 @@ pub async fn uncitable(write: &mut Write<'_>, mut refs: Vec<Uuid>) -> Result<Has
     refs.sort_unstable();
     refs.dedup();
     if !refs.is_empty() {
-        let mut plugins =
-            excerpta_excerpts::plugins_of(write.connection, write.workspace_id, &refs).await?.into_iter();
-        refs.retain(|_| {
-            !plugins.next().flatten().is_some_and(|plugin| may_read(write.caller, Some(&plugin)))
-        });
+        let only_of = write.caller.plugin_id().filter(|_| !write.caller.may::<ReadAllMaterials>());
+        refs = excerpta_excerpts::missing_among(write.connection, write.workspace_id, refs, only_of).await?;
     }
     if !refs.is_empty() {
         let notes = sqlx::query!(

@@ -1,4 +1,4 @@
-//! Seeded, made-up highlights: half in Latin letters and half in Chinese, about 290 bytes each.
+//! Seeded, made-up highlights and cards: half in Latin letters and half in Chinese.
 
 use rand::rngs::StdRng;
 use rand::seq::{IndexedRandom, index};
@@ -29,6 +29,7 @@ impl Corpus {
         Self { random, id_style, words, hanzi }
     }
 
+    /// About 290 bytes each.
     pub fn items(&mut self, source: &str, count: usize) -> Vec<Value> {
         (0..count).map(|_| self.item(source)).collect()
     }
@@ -38,6 +39,35 @@ impl Corpus {
         for chosen in index::sample(&mut self.random, items.len(), count) {
             items[chosen]["note"] = format!("{} {}", self.prose(10), self.random.random::<u32>()).into();
         }
+    }
+
+    /// Cards of every type, about 450 bytes each, with up to two of 40 tags.
+    pub fn cards(&mut self, deck: &str, count: usize) -> Vec<Value> {
+        (0..count).map(|number| self.card(deck, number)).collect()
+    }
+
+    fn card(&mut self, deck: &str, number: usize) -> Value {
+        let (r#type, data) = match number % 8 {
+            0 => (
+                "boolean",
+                json!({"booleanAnswer": self.random.random::<bool>(), "explanation": self.prose(10)}),
+            ),
+            1 | 2 => {
+                ("cloze", json!({"blanks": [{"id": "1", "placeholder": "____", "answer": self.prose(4)}]}))
+            }
+            choice @ (3 | 4) => {
+                let options = ["a", "b", "c", "d"]
+                    .map(|id| json!({"id": id, "label": self.prose(4), "isCorrect": id == "b"}));
+                (if choice == 3 { "single-choice" } else { "multiple-choice" }, json!({"options": options}))
+            }
+            _ => ("qa", json!({"answer": self.prose(20)})),
+        };
+        let tags = self.random.random_range(0..=2);
+        let tags: Vec<_> =
+            index::sample(&mut self.random, 40, tags).iter().map(|tag| format!("topic-{tag}")).collect();
+        let prompt =
+            json!([{"type": "paragraph", "children": [{"type": "formatted", "text": self.prose(14)}]}]);
+        json!({"deckId": deck, "type": r#type, "prompt": prompt, "data": data, "tags": tags})
     }
 
     fn item(&mut self, source: &str) -> Value {

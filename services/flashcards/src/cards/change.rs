@@ -24,7 +24,7 @@ pub async fn update(write: &mut Write<'_>, id: Uuid, guard: &Preconditions, chan
     let fresh = Card::new(write.workspace_id, old.position, now_ms(), changed);
     let card =
         Card { id, created_at: old.created_at, version: old.version + 1, made_from: old.made_from, ..fresh };
-    if card.deck_id != old.deck_id && !move_to(write, id, Some(card.deck_id)).await? {
+    if card.deck_id != old.deck_id && !move_to(write, id, card.deck_id).await? {
         violations.add("/deckId", MUST_BE_A_DECK);
     }
     violations.into_result()?;
@@ -69,15 +69,18 @@ fn merged(old: &Card, change: &Form) -> Result<String, Violations> {
     })
 }
 
-/// Whether there is such a deck. With none, the card is only counted out of its own.
-async fn move_to(write: &mut Write<'_>, id: Uuid, deck: Option<Uuid>) -> Result<bool> {
-    let position = sqlx::query_scalar!("select move_card($1, $2, $3)", write.workspace_id, id, deck);
-    Ok(position.fetch_one(&mut *write.connection).await?.is_some())
+/// Whether there is such a deck.
+async fn move_to(write: &mut Write<'_>, id: Uuid, deck: Uuid) -> Result<bool> {
+    let moved =
+        sqlx::query_scalar!(r#"select move_card($1, $2, $3) as "moved!""#, write.workspace_id, id, deck);
+    Ok(moved.fetch_one(&mut *write.connection).await?)
 }
 
 pub async fn delete(write: &mut Write<'_>, id: Uuid, guard: &Preconditions) -> Result<()> {
     guard.check(find(write.connection, write.workspace_id, id).await?.revision())?;
-    move_to(write, id, None).await?;
+    sqlx::query!("select from leave_deck($1, $2)", write.workspace_id, id)
+        .execute(&mut *write.connection)
+        .await?;
     sqlx::query!("select from delete_card($1, $2)", write.workspace_id, id)
         .execute(&mut *write.connection)
         .await?;

@@ -25,10 +25,19 @@ from (
         deck_standing($1, $2, deck.id, deck.card_count) as standing,
         lateral (
             select unstarted.*
-            from unnest(int8multirange(int8range(0, deck.next_position)) - standing.started) as gap,
+            from (
+                (
+                    select first, last from new_runs
+                    where workspace_id = $1 and deck_id = deck.id and user_id = $2 order by first
+                ) union all (
+                    select 0, null
+                    where not exists (select from new_runs where workspace_id = $1 and deck_id = deck.id and user_id = $2)
+                )
+            ) as run,
             lateral (
                 select id, position from cards
-                where workspace_id = $1 and deck_id = deck.id and position >= lower(gap) and position < upper(gap)
+                where workspace_id = $1 and deck_id = deck.id
+                    and position between run.first and coalesce(run.last, deck.next_position)
                 order by position
             ) as unstarted
             limit standing.new_today
