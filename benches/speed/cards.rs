@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use excerpta_harness::{Client, Reply};
 use serde_json::{Value, json};
+use sqlx::AssertSqlSafe;
 use sqlx::types::Uuid;
 
 use crate::contender::timed;
@@ -14,17 +15,31 @@ use crate::{Options, start_server};
 /// Small calls take this many turns in each round.
 pub const SMALL_CALLS: usize = 30;
 
-/// The same columns and indexes. It keeps no index of tags or citations, and no counts.
-const SCHEMA: &str =
-    "set work_mem = '64MB'; set jit = off; create table plain_cards (like cards including all)";
+/// The same columns and indexes as the service's.
+const SCHEMA: &str = "
+    set work_mem = '64MB';
+    set jit = off;
+    create table plain_cards (like cards including all);
+    create table plain_tags (like card_tags including all);
+    create table plain_citations (like citations including all)";
 
-const INSERT: &str = r#"
+const INSERT_CARDS: &str = r#"
     insert into plain_cards (
         workspace_id, deck_id, created_at, updated_at, version, difficulty, cites,
         id, position, type, prompt, data, "references", tags
     )
-    select $1, $2, 0, 0, 1, 'standard', '{}', id, position, type::card_type, prompt, data, refs, tags::text[]
-    from unnest($3, $4, $5, $6, $7, $8, $9) as sent (id, position, type, prompt, data, refs, tags)"#;
+    select $1, $2, 0, 0, 1, 'standard', array_remove(array[cited], null),
+        id, position, type::card_type, prompt, data, refs, tags::text[]
+    from unnest($3, $4, $5, $6, $7, $8, $9, $10) as sent (id, position, type, prompt, data, refs, tags, cited)"#;
+
+/// Also writes the rows by which the service finds cards from a tag or an excerpt.
+fn insert_all_rows() -> String {
+    format!(
+        "with cards as ({INSERT_CARDS} returning id, tags, cites),
+             tagged as (insert into plain_tags (workspace_id, card_id, tag) select $1, id, unnest(tags) from cards)
+         insert into plain_citations select $1, unnest(cites), id, 'card' from cards"
+    )
+}
 
 /// Times a call that must succeed. The body is encoded first.
 pub fn call(caller: &Client, method: &str, path: &str, body: &Value) -> (Duration, Reply) {
@@ -48,19 +63,23 @@ struct Plain {
 }
 
 impl Plain {
-    fn insert(&mut self, cards: &[Value]) -> Duration {
+    fn insert(&mut self, statement: &str, cards: &[Value]) -> Duration {
         let deck: Uuid = cards[0]["deckId"].as_str().unwrap().parse().unwrap();
         let column = |text: fn(&Value) -> String| cards.iter().map(text).collect::<Vec<_>>();
+        let cited = |card: &Value| {
+            card["references"][0]["contentRef"].as_str().map(|cited| cited.parse::<Uuid>().unwrap())
+        };
         let positions: Vec<i64> = (self.rows..).take(cards.len()).collect();
         self.rows += i64::try_from(cards.len()).unwrap();
-        let query = (sqlx::query(INSERT).bind(self.workspace).bind(deck))
+        let query = (sqlx::query(AssertSqlSafe(statement)).bind(self.workspace).bind(deck))
             .bind(cards.iter().map(|_| Uuid::now_v7()).collect::<Vec<_>>())
             .bind(positions)
             .bind(column(|card| card["type"].as_str().unwrap().into()))
             .bind(column(|card| card["prompt"].to_string()))
             .bind(column(|card| card["data"].to_string()))
             .bind(column(|card| card.get("references").map_or("[]".into(), Value::to_string)))
-            .bind(column(|card| card["tags"].to_string().replace('[', "{").replace(']', "}")));
+            .bind(column(|card| card["tags"].to_string().replace('[', "{").replace(']', "}")))
+            .bind(cards.iter().map(cited).collect::<Vec<_>>());
         self.postgres.time(query).0
     }
 
@@ -82,30 +101,31 @@ pub fn run(options: &Options) {
 
     for _ in 0..options.rounds {
         let deck = plugin.deck("Deck");
-        let mut batch = |row, cards: Vec<Value>| {
+        let mut batch = |row, statement: &str, cards: &[Value]| {
             table.time(row, |side| {
                 if side == 1 {
-                    return plain.insert(&cards);
+                    return plain.insert(statement, cards);
                 }
                 let (time, reply) = call(&plugin, "POST", "/v1/cards/batch", &json!({"cards": cards}));
                 assert_eq!(reply.ok()["ids"].as_array().unwrap().len(), cards.len());
                 time
             });
         };
-        batch("batch", corpus.cards(&deck, options.size));
+        batch("batch", INSERT_CARDS, &corpus.cards(&deck, options.size));
         let mut citing = corpus.cards(&deck, options.size);
         for (card, excerpt) in citing.iter_mut().zip(&excerpts) {
             card["references"] =
                 json!([{"refType": "content", "contentRef": excerpt["ref"], "title": "Book"}]);
         }
-        batch("batch, each citing an excerpt", citing);
-        batch("batch of 100", corpus.cards(&deck, 100));
+        batch("batch, each citing an excerpt", INSERT_CARDS, &citing);
+        batch("the same, beside all its rows", &insert_all_rows(), &citing);
+        batch("batch of 100", INSERT_CARDS, &corpus.cards(&deck, 100));
 
         for card in corpus.cards(&deck, SMALL_CALLS) {
             let mut path = String::new();
             table.time("create one", |side| {
                 if side == 1 {
-                    return plain.insert(std::slice::from_ref(&card));
+                    return plain.insert(INSERT_CARDS, std::slice::from_ref(&card));
                 }
                 let (time, reply) = call(&plugin, "POST", "/v1/cards", &card);
                 path = format!("/v1/cards/{}", reply.field("id"));

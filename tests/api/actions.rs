@@ -133,6 +133,7 @@ fn a_cloze_hides_a_telling_phrase() {
         "She named the effect “[lazy light]” in her notebook.",
         "[光合作用]是植物把光变成糖的过程。",
         "我们把这种现象称为[通货膨胀]，它很常见。",
+        "婚姻是一座[围城]，人都想进去。",
         "学而不思则罔，[思而不学则殆]。",
     ] {
         let card = desk.made("flashcard", &expected.replace(['[', ']'], ""), None);

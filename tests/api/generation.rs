@@ -63,6 +63,7 @@ fn drafts_of_every_type_can_be_posted_as_they_are() {
         (&request["model"], &request["response_format"]["type"]),
         (&json!("scripted"), &json!("json_schema"))
     );
+    assert_eq!(request["response_format"]["json_schema"]["schema"]["properties"]["cards"]["maxItems"], 2);
     assert_eq!(request["messages"][1], json!({"role": "user", "content": "Title: Newton\n\nF = ma\n"}));
 }
 
@@ -81,6 +82,19 @@ fn cards_are_found_in_an_untidy_answer() {
             "{answer}"
         );
     }
+}
+
+#[test]
+fn a_draft_that_nobody_could_answer_fails() {
+    let cloze = |answers: &[&str]| {
+        let blanks: Vec<_> = answers.iter().map(|answer| json!({"answer": answer})).collect();
+        json!({"type": "cloze", "prompt": "What is F?", "data": {"blanks": blanks}})
+    };
+    let twins = [true, false].map(|is_correct| json!({"label": "ma", "isCorrect": is_correct}));
+    let choice = json!({"type": "single-choice", "prompt": "F?", "data": {"options": twins}});
+    let written = json!([cloze(&["ma"]), cloze(&["ma", "force"]), cloze(&["What is F?"]), choice]);
+    let (_, plugin, _) = with_model([Line::Says(written.to_string())]);
+    assert_eq!(column(generate(&plugin).ok()["failed"].as_array().unwrap(), "index"), [1, 2, 3]);
 }
 
 #[test]

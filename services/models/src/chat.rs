@@ -15,6 +15,8 @@ use crate::assignments::Purpose;
 use crate::quotas;
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(180), answer_bytes: 1 << 20 };
+/// Bounds the bill for a model that never stops, and leaves room for one that thinks first.
+const MAX_ANSWER_TOKENS: u32 = 8000;
 const MAX_COMPLAINT_LENGTH: usize = 300;
 
 pub struct Model<'a> {
@@ -80,17 +82,20 @@ impl<'a> Model<'a> {
             {"role": "system", "content": question.instructions},
             {"role": "user", "content": question.text},
         ]);
-        let post = async |format: &str| {
+        let post = async |format: &str, limit_name: &str| {
             let model = json::quoted(&self.name);
-            let body = format!(r#"{{"model":{model},"messages":{messages},"response_format":{format}}}"#);
+            let options = format!(r#""response_format":{format},"{limit_name}":{MAX_ANSWER_TOKENS}"#);
+            let body = format!(r#"{{"model":{model},"messages":{messages},{options}}}"#);
             self.app.outbound().post_json(&self.endpoint, self.key.as_deref(), body, &LIMITS).await
         };
         let schema = format!(r#"{{"name":"answer","strict":true,"schema":{}}}"#, question.schema);
-        let reply = post(&format!(r#"{{"type":"json_schema","json_schema":{schema}}}"#)).await?;
+        let reply =
+            post(&format!(r#"{{"type":"json_schema","json_schema":{schema}}}"#), "max_completion_tokens")
+                .await?;
         match reply.status {
             // Some servers, such as DeepSeek's, refuse a schema and know only this older form.
             StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY => {
-                post(r#"{"type":"json_object"}"#).await
+                post(r#"{"type":"json_object"}"#, "max_tokens").await
             }
             _ => Ok(reply),
         }

@@ -122,7 +122,7 @@ fn worth(quote: &str, words: &[Range<usize>]) -> usize {
         (DEFINING.iter().any(|sign| after.starts_with(sign)) && longest >= 9, 3),
         (closes_clause, 4),
         (words.len() > 1, 1),
-        (!phrase.ends_with("ly") && !phrase.ends_with("ed"), 5),
+        (!phrase.contains("ly ") && !phrase.ends_with("ly") && !phrase.ends_with("ed"), 5),
     ];
     longest + signs.into_iter().filter(|(shows, _)| *shows).map(|(_, points)| points).sum::<usize>()
 }

@@ -1,6 +1,8 @@
 //! Reads a model's answer. Nothing in it is trusted: each draft passes the rules of any other card, and
 //! its deck and references are the caller's.
 
+use std::collections::HashSet;
+
 use excerpta_foundation::body::Form;
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::{Error, Result, json};
@@ -11,6 +13,7 @@ use utoipa::ToSchema;
 
 use crate::content::NewCard;
 use crate::content::passage::Passage;
+use crate::rules::MAX_BLANKS;
 
 const MAX_DRAFTS: usize = 50;
 /// Models write blanks so, although they are asked for the whole sentence.
@@ -79,6 +82,7 @@ fn draft(written: &str, passage: &Passage) -> Result<NewCard, String> {
     number(&mut card, "/data/options");
     number(&mut card, "/data/blanks");
     place_blanks(&mut card)?;
+    refuse_twin_options(&mut card)?;
 
     let references = [("references", passage.references.json.as_str())];
     let cited = Form::new(&card.to_string()).read(|card| Some(card.with(&references)));
@@ -104,13 +108,22 @@ fn number(card: &mut Value, list: &str) {
     }
 }
 
+fn refuse_twin_options(card: &mut Value) -> Result<(), String> {
+    let mut labels = HashSet::new();
+    match entries(card, "/data/options").position(|option| !labels.insert(option["label"].to_string())) {
+        Some(index) => Err(format!("`/data/options/{index}/label` must differ from the other labels.")),
+        None => Ok(()),
+    }
+}
+
 /// Puts a placeholder where the prompt has each blank's answer, or else a ruled line.
 fn place_blanks(card: &mut Value) -> Result<(), String> {
     let Some(mut prompt) = card["prompt"].as_str().filter(|_| card["type"] == "cloze").map(String::from)
     else {
         return Ok(());
     };
-    for (index, blank) in entries(card, "/data/blanks").enumerate() {
+    let is_alone = entries(card, "/data/blanks").count() == 1;
+    for (index, blank) in entries(card, "/data/blanks").take(MAX_BLANKS).enumerate() {
         let answer = blank["answer"].as_str().unwrap_or_default().trim();
         if answer.is_empty() || blank["placeholder"].is_string() {
             continue;
@@ -123,9 +136,11 @@ fn place_blanks(card: &mut Value) -> Result<(), String> {
             return Err(format!("`/data/blanks/{index}/answer` must not be the whole prompt."));
         } else if let Some(hidden) = hide(&prompt, answer, &placeholder) {
             prompt = hidden;
-        } else {
+        } else if is_alone {
             // It is shown after the prompt, which is then a question.
             continue;
+        } else {
+            return Err(format!("`/data/blanks/{index}/answer` must occur in the prompt."));
         }
         blank["placeholder"] = placeholder.into();
     }
@@ -138,7 +153,7 @@ fn hide(prompt: &str, answer: &str, placeholder: &str) -> Option<String> {
     let joins =
         |neighbour: Option<char>| neighbour.is_some_and(|it| it.is_ascii_alphanumeric() || "{}".contains(it));
     let (mut hidden, mut shown_from) = (String::new(), 0);
-    for (start, _) in prompt.match_indices(answer).take(MAX_DRAFTS) {
+    for (start, _) in prompt.match_indices(answer).take(MAX_BLANKS) {
         let end = start + answer.len();
         if !joins(prompt[..start].chars().next_back()) && !joins(prompt[end..].chars().next()) {
             hidden.extend([&prompt[shown_from..start], placeholder]);

@@ -158,11 +158,11 @@ pub async fn save(
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"status": "cancelled"})))]
 pub struct Closing {
-    /// A plugin may only cancel.
     #[schema(inline)]
     status: Ending,
 }
 
+/// A plugin may only cancel.
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 enum Ending {

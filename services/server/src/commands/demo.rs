@@ -37,7 +37,9 @@ async fn furnish(app: &App) -> Result<String> {
     let account = json!({"email": EMAIL, "password": password, "invitation": invitation});
     let user_token = client.switch_token("/v1/accounts", account).await?;
 
-    let manifest = json!({"id": PLUGIN_ID, "name": "Demo reader", "version": "1.0.0"});
+    let permissions = ["flashcards:read", "flashcards:write", "ai:flashcardGeneration"];
+    let manifest =
+        json!({"id": PLUGIN_ID, "name": "Demo reader", "version": "1.0.0", "permissions": permissions});
     client.call("POST", "/v1/installations", json!({"manifest": manifest})).await?;
     let tokens = format!("/v1/installations/{PLUGIN_ID}/tokens");
     let plugin_token = client.switch_token(&tokens, json!({"name": "demo"})).await?;
