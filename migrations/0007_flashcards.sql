@@ -114,3 +114,9 @@ create function has_lapsed(session card_sessions) returns boolean language sql s
         or session.mode = 'ai' and not 'ai:flashcardGeneration' = any(granted)
     from installations where workspace_id = session.workspace_id and plugin_id = session.plugin_id
 $$;
+
+-- Makes a lapse final: before a new session opens, and when an installation changes.
+create function cancel_lapsed_sessions(workspace uuid, plugin text) returns void language sql as $$
+    update card_sessions session set status = 'cancelled'
+    where workspace_id = workspace and plugin_id = plugin and status = 'open' and has_lapsed(session)
+$$;

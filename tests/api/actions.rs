@@ -130,6 +130,8 @@ fn a_cloze_hides_a_telling_phrase() {
         "Our life is frittered away by [detail].",
         "The tendency to favour what we already believe is called [confirmation bias].",
         "The treaty was signed in [1648], and it ended the war.",
+        "Sleep [consolidates memory] (Walker, 2009, p. 45).",
+        "Brine [freezes] at -21.1 °C.",
         "She named the effect “[lazy light]” in her notebook.",
         "[光合作用]是植物把光变成糖的过程。",
         "我们把这种现象称为[通货膨胀]，它很常见。",

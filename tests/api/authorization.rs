@@ -8,7 +8,7 @@ use sqlx::Row;
 
 use crate::generation::says_a_card;
 use crate::spec::{Operation, operations};
-use crate::{MODELS, SERVER, quote};
+use crate::{LONG_AGO, MODELS, SERVER, quote};
 
 const OK: u16 = 200;
 const CALLERS: [&str; 9] = [
@@ -92,6 +92,7 @@ const MATRIX: &[(&str, [u16; 9])] = &[
     ("getStudySettings",     [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
     ("updateStudySettings",  [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
     ("openCardSession",      [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("listCardSessions",    [401,   403,   OK,    OK,    403,     OK,   404,   404,   OK]),
     ("getCardSession",       [401,   403,   OK,    404,   403,     404,  404,   404,   OK]),
     ("draftInCardSession",   [401,   403,   OK,    403,   403,     404,  404,   404,   OK]),
     ("saveCardInSession",    [401,   403,   OK,    403,   403,     404,  404,   404,   OK]),
@@ -180,7 +181,7 @@ impl Stage {
             ("/v1/installations/", self.plugin.token_id.clone()),
             ("/v1/materials/", excerpt),
             ("/v1/notes/", owner.post("/v1/notes", note).field("ref")),
-            ("/v1/reviews/", owner.review(&card, "good", Some(0)).field("id")),
+            ("/v1/reviews/", owner.review(&card, "good", Some(LONG_AGO)).field("id")),
             ("/v1/cards/", card),
             ("/v1/decks/", deck),
             ("/v1/card-sessions/", session.field("id")),

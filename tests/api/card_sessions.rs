@@ -31,6 +31,7 @@ fn a_plugin_with_no_permission_gets_the_cards_that_the_user_saved() {
         plugin.get(&session).field("url").starts_with(&format!("http://{}/card-sessions/", SERVER.address))
     );
     plugin.post("/v1/card-sessions", json!({"content": "More."})).problem(409, "session_already_open");
+    assert!(session.ends_with(&plugin.ids("/v1/card-sessions", 1)[0]));
 
     let done = thread::scope(|scope| {
         let waiting = scope.spawn(|| plugin.get(&format!("{session}?wait=60")).ok());
@@ -88,6 +89,8 @@ fn a_session_ends_when_it_is_idle_or_its_plugin_may_not_go_on() {
     for (mode, change) in [("ai", json!({"permissions": []})), ("manual", json!({"enabled": false}))] {
         let session = open(&plugin, json!({"mode": mode}));
         owner.patch("/v1/installations/plugin", change).ok();
+        owner.patch("/v1/installations/plugin", json!({"enabled": true, "permissions": [GRANT]})).ok();
+        assert!(plugin.list("/v1/card-sessions").is_empty());
         owner.post(&format!("{session}/cards"), card.clone()).problem(409, "session_closed");
     }
 }

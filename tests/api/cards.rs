@@ -4,7 +4,7 @@ use excerpta_harness::qa;
 use serde_json::{Value, json};
 
 use crate::concurrency::at_once;
-use crate::{SERVER, column, text_of, with};
+use crate::{LONG_AGO, SERVER, column, text_of, with};
 
 pub fn paragraph(text: &str) -> Value {
     json!([{"type": "paragraph", "children": [{"type": "formatted", "text": text}]}])
@@ -64,6 +64,7 @@ fn markdown_reads_back_as_nodes_and_its_html_as_text() {
     assert_eq!(nodes("a < b ____ [c] $x_1 * y_1 * z$"), paragraph("a < b ____ [c] $x_1 * y_1 * z$"));
     assert_eq!(nodes("<script>x</script>"), paragraph("<script>x</script>"));
     assert_eq!(nodes("[x](javascript:alert(1))"), paragraph("x"));
+    assert_eq!(text_of(&nodes("Energy[^1]\n\n[^1]: Joules")), "Energy[^1]Joules");
     let link = json!({"type": "link", "url": "https://example.com", "children": [leaf("d")]});
     let expected = json!([
         {"type": "heading", "level": 2, "children": [leaf("a "), with(leaf("b"), "bold", true)]},
@@ -84,6 +85,8 @@ fn blank_nodes_supply_the_blanks_even_of_a_changed_prompt() {
 
     let changed = owner.patch(&path, json!({"prompt": prompt("mv")})).ok();
     assert_eq!(changed["data"], json!({"hint": "H", "blanks": [{"id": "x", "answer": "mv"}]}));
+    let sent_back = owner.patch(&path, with(changed, "prompt", prompt("mg"))).ok();
+    assert_eq!(sent_back["data"]["blanks"], json!([{"id": "x", "answer": "mg"}]));
 }
 
 #[test]
@@ -171,7 +174,7 @@ fn a_deck_with_cards_is_deleted_only_with_them() {
     let owner = SERVER.sign_up();
     let (deck, other) = (owner.deck("Deck"), owner.deck("Other"));
     let ids = owner.cards([&deck, &other].map(|deck| with(qa(deck, "Why?"), "tags", json!(["a"]))));
-    ids.iter().for_each(|card| drop(owner.review(card, "good", Some(0)).ok()));
+    ids.iter().for_each(|card| drop(owner.review(card, "good", Some(LONG_AGO)).ok()));
 
     owner.delete(&format!("/v1/decks/{deck}")).problem(409, "deck_not_empty");
     assert_eq!(owner.delete(&format!("/v1/decks/{deck}?withCards=true")).status, 204);

@@ -24,6 +24,11 @@ pub fn generate(caller: &Client) -> Reply {
     caller.post("/v1/cards/generate", json!({"content": "F = ma"}))
 }
 
+fn cloze(prompt: &str, answers: &[&str]) -> Value {
+    let blanks: Vec<_> = answers.iter().map(|answer| json!({"answer": answer})).collect();
+    json!({"type": "cloze", "prompt": prompt, "data": {"blanks": blanks}})
+}
+
 fn with_model(lines: impl Into<Vec<Line>>) -> (User, Plugin, Script) {
     let owner = SERVER.sign_up();
     let (plugin, model) =
@@ -86,15 +91,52 @@ fn cards_are_found_in_an_untidy_answer() {
 
 #[test]
 fn a_draft_that_nobody_could_answer_fails() {
-    let cloze = |answers: &[&str]| {
-        let blanks: Vec<_> = answers.iter().map(|answer| json!({"answer": answer})).collect();
-        json!({"type": "cloze", "prompt": "What is F?", "data": {"blanks": blanks}})
-    };
+    let cloze = |answers| cloze("What is F?", answers);
     let twins = [true, false].map(|is_correct| json!({"label": "ma", "isCorrect": is_correct}));
     let choice = json!({"type": "single-choice", "prompt": "F?", "data": {"options": twins}});
     let written = json!([cloze(&["ma"]), cloze(&["ma", "force"]), cloze(&["What is F?"]), choice]);
     let (_, plugin, _) = with_model([Line::Says(written.to_string())]);
     assert_eq!(column(generate(&plugin).ok()["failed"].as_array().unwrap(), "index"), [1, 2, 3]);
+}
+
+#[test]
+fn a_prompt_is_plain_text_with_its_answers_hidden() {
+    let cases: [(&str, &[&str], &str); _] = [
+        ("Photosynthesis makes sugar.", &["photosynthesis"], "{{1}} makes sugar."),
+        ("DNA复制发生在S期。", &["复制"], "DNA{{1}}发生在S期。"),
+        ("2*3*4 calls __init__ after </think>.", &["after", "1"], ""),
+        ("2*3*4 calls __init__ after </think>.", &["after"], "2*3*4 calls __init__ {{1}} </think>."),
+        ("Paris is the capital of ____.", &["Paris", "France"], "{{1}} is the capital of {{2}}."),
+        ("Force is big.", &["mass"], ""),
+    ];
+    let written = cases.map(|(prompt, answers, _)| Line::Says(json!([cloze(prompt, answers)]).to_string()));
+    let (_, plugin, _) = with_model(written);
+    for (.., expected) in cases {
+        let prompt = generate(&plugin).json()["drafts"][0]["prompt"].clone();
+        assert_eq!(if prompt.is_null() { String::new() } else { text_of(&prompt) }, expected);
+    }
+}
+
+#[test]
+fn drafts_that_are_not_read_are_reported() {
+    let answers =
+        [format!("[{CARD}, {{oops}}, {CARD}]"), format!("[{CARD}"), format!("[{}]", [CARD; 60].join(","))];
+    let (_, plugin, _) = with_model(answers.map(Line::Says));
+    for index in [1, 1, 50] {
+        assert_eq!(column(generate(&plugin).ok()["failed"].as_array().unwrap(), "index"), [index]);
+    }
+}
+
+#[test]
+fn a_member_has_only_so_many_requests_under_way() {
+    let (owner, plugin, model) = with_model([Line::SaysLater(format!("[{CARD}]"))]);
+    thread::scope(|scope| {
+        scope.spawn(|| at_once(16, |_| generate(&plugin).ok()));
+        excerpta_harness::wait_until("all are asked", || (model.requests().len() == 16).then_some(()));
+        generate(&owner).problem(429, "model_busy");
+        model.release();
+    });
+    generate(&owner).ok();
 }
 
 #[test]
@@ -220,5 +262,5 @@ fn a_key_goes_to_its_own_server_and_nowhere_else() {
 
     assign(Some(KEY)).ok();
     assert!(server.launcher.run(&["admin", "reset-secret"]).status.success());
-    assert!(server.sql("select from model_assignments").is_empty());
+    assert!(server.sql("select from model_assignments where sealed_key is null").len() == 1);
 }

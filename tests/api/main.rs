@@ -36,6 +36,8 @@ use excerpta_harness::{Launcher, ModelServer, Plugin, Server};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
+const DAY: i64 = 86_400_000;
+const LONG_AGO: i64 = 1_600_000_000_000;
 const BINARY: &str = env!("CARGO_BIN_EXE_excerpta");
 
 static SERVER: LazyLock<Server> = LazyLock::new(|| own_server().stopped_at_exit());

@@ -1,7 +1,10 @@
 //! The guard on URLs that users supply. Every call here goes to a mock on loopback: other addresses meet
 //! only the pure check.
 
-use excerpta_foundation::outbound::{AllowList, is_public};
+use std::net::TcpListener;
+use std::time::Duration;
+
+use excerpta_foundation::outbound::{AllowList, Failure, Limits, Outbound, is_public};
 use excerpta_harness::{Launcher, Line, ModelServer};
 use serde_json::json;
 
@@ -79,4 +82,18 @@ fn no_redirect_is_followed_and_no_endless_answer_read() {
     assert!(generate(&owner).problem(502, "model_failed").contains("307"));
     assert!(generate(&owner).problem(502, "model_failed").contains("more than 1048576 bytes"));
     assert!(target.requests().is_empty());
+}
+
+#[tokio::test]
+async fn a_server_that_stalls_is_given_up_on_and_one_that_is_gone_was_never_reached() {
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = silent.local_addr().unwrap().to_string();
+    let (outbound, url) =
+        (Outbound::new(address.parse().unwrap()), format!("http://{address}").parse().unwrap());
+    let limits = Limits { time: Duration::from_millis(200), answer_bytes: 100 };
+    let post = || outbound.post_json(&url, None, String::new(), &limits);
+
+    assert!(matches!(post().await, Err(Failure::TooSlow)));
+    drop(silent);
+    assert!(matches!(post().await, Err(Failure::Unreachable(_))));
 }

@@ -1,13 +1,10 @@
 //! Reviewing cards.
 
 use excerpta_foundation::secret::now_ms;
-use excerpta_harness::{User, qa};
+use excerpta_harness::{User, qa, wait_until};
 use serde_json::{Value, json};
 
-use crate::{SERVER, column};
-
-pub const DAY: i64 = 86_400_000;
-const LONG_AGO: i64 = 1_600_000_000_000;
+use crate::{DAY, LONG_AGO, SERVER, column};
 
 fn deck_of(count: usize) -> (User, Vec<String>) {
     let owner = SERVER.sign_up();
@@ -130,7 +127,12 @@ fn only_a_cards_last_review_can_be_undone() {
 #[test]
 fn a_review_is_refused_at_a_time_that_cannot_be_or_while_suspended() {
     let (owner, cards) = deck_of(1);
-    owner.review(&cards[0], "good", Some(LONG_AGO)).ok();
+    assert_eq!(owner.review(&cards[0], "good", Some(now_ms() / 1000)).pointers(), ["/reviewedAt"]);
+    let with_fraction = json!({"rating": "good", "reviewedAt": LONG_AGO as f64 + 0.5});
+    assert_eq!(
+        owner.post(&format!("/v1/cards/{}/reviews", cards[0]), with_fraction).ok()["reviewedAt"],
+        LONG_AGO
+    );
     for time in [LONG_AGO - 1, -1, now_ms() * 1000, i64::MAX] {
         assert_eq!(owner.review(&cards[0], "good", Some(time)).pointers(), ["/reviewedAt"]);
     }
@@ -144,7 +146,7 @@ fn a_review_is_refused_at_a_time_that_cannot_be_or_while_suspended() {
 fn typed_answers_are_graded_without_regard_to_case_width_and_outer_spaces() {
     let owner = SERVER.sign_up();
     let blanks = json!([
-        {"id": "a", "answer": "Straße 7", "alternativeAnswers": ["GPT模型", "ガス", "café"]},
+        {"id": "a", "answer": "Straße 7", "alternativeAnswers": ["GPT模型", "ガス", "café", "don't"]},
         {"id": "b", "answer": "10²"},
     ]);
     let deck = owner.deck("Deck");
@@ -152,7 +154,7 @@ fn typed_answers_are_graded_without_regard_to_case_width_and_outer_spaces() {
         .card(json!({"deckId": deck, "type": "cloze", "prompt": "Fill in.", "data": {"blanks": blanks}}));
     let grade = |answers| owner.post(&format!("/v1/cards/{card}/grade"), json!({"answers": answers}));
 
-    for typed in [" STRASSE\u{3000}７\n", "ｇｐｔ模型", "ｶﾞｽ", "CAFE\u{301}"] {
+    for typed in [" STRASSE\u{3000}７\n", "ｇｐｔ模型", "ｶﾞｽ", "CAFE\u{301}", "Don’t"] {
         assert_eq!(grade(json!({"a": typed, "b": "１0²"})).ok()["correct"], true, "{typed}");
     }
     for answers in [json!({"a": "cafe", "b": "102"}), json!({"a": "Straße7"}), json!({"a": ""})] {
@@ -161,4 +163,26 @@ fn typed_answers_are_graded_without_regard_to_case_width_and_outer_spaces() {
     assert_eq!(grade(json!({"c/d": "x"})).pointers(), ["/answers/c~1d"]);
     let other = owner.card(qa(&deck, "Why?"));
     owner.post(&format!("/v1/cards/{other}/grade"), json!({"answers": {}})).problem(409, "not_a_cloze");
+}
+
+#[test]
+fn reviews_that_wait_for_a_long_write_leave_the_connections_to_other_tenants() {
+    let server = crate::own_server();
+    let (owner, other) = (server.sign_up(), server.sign_up());
+    let (deck, viewers) = (owner.deck("Deck"), [(); 2].map(|()| owner.add_member("viewer")));
+    let card = owner.card(qa(&deck, "Why?"));
+    let is_waiting =
+        |event| server.sql(&format!("select from pg_stat_activity where wait_event = '{event}'")).pop();
+    std::thread::scope(|scope| {
+        scope.spawn(|| server.sql("select from decks for update; select pg_sleep(1)"));
+        wait_until("the deck is locked", || is_waiting("PgSleep"));
+        let slow = scope.spawn(|| owner.card(qa(&deck, "How?")));
+        wait_until("the write waits", || is_waiting("transactionid"));
+        for viewer in &viewers {
+            scope.spawn(|| viewer.review(&card, "good", None).ok());
+        }
+        while !slow.is_finished() {
+            assert!(other.list("/v1/decks").is_empty() && is_waiting("advisory").is_none());
+        }
+    });
 }

@@ -5,8 +5,7 @@ use excerpta_harness::{Client, qa};
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::reviews::DAY;
-use crate::{SERVER, column, seeded};
+use crate::{DAY, LONG_AGO, SERVER, column, seeded};
 
 const NEW_PER_DAY: usize = 3;
 
@@ -58,7 +57,12 @@ impl World {
         for member in &members {
             member.patch("/v1/reviews/settings", json!({"newCardsPerDay": NEW_PER_DAY})).ok();
         }
-        Self { decks: ["A", "B"].map(|name| members[0].deck(name)), members, cards: Vec::new(), clock: DAY }
+        Self {
+            decks: ["A", "B"].map(|name| members[0].deck(name)),
+            members,
+            cards: Vec::new(),
+            clock: LONG_AGO,
+        }
     }
 
     fn take(&mut self, step: Step, pick: usize, side: usize) {

@@ -31,7 +31,7 @@ pub async fn reset_secret(database: &Database, secret: &Secret) -> Result<()> {
         "with tokens as (delete from plugin_tokens),
              sessions as (delete from sessions),
              links as (delete from invitations),
-             keys as (delete from model_assignments where sealed_key is not null)
+             keys as (update model_assignments set sealed_key = null)
          update site set secret_proof = $1",
         secret.proof(KNOWN_SECRET),
     )

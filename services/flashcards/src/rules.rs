@@ -4,9 +4,10 @@ use excerpta_foundation::text::{Shape, TextRule};
 use excerpta_foundation::text_rules;
 
 pub const MAX_BATCH_CARDS: usize = 20_000;
-/// As stored, which is with its Markdown turned into nodes. The same goes for the next two.
+/// As stored, which is with its Markdown turned into nodes. The same goes for the next three.
 pub const MAX_CARD_BYTES: usize = 512 << 10;
 pub const MAX_STORED_BATCH_BYTES: usize = 128 << 20;
+pub const MAX_REFERENCES_BYTES: usize = 384 << 10;
 pub const MAX_NODES_BYTES: usize = 256 << 10;
 /// In elements inside one another.
 pub const MAX_NODE_DEPTH: usize = 30;

@@ -1,13 +1,12 @@
 //! Card sessions: a plugin proposes a passage, and the user makes the cards. So the plugin needs no
 //! permission for cards, and sees only those that were saved here.
 
-use std::time::Duration;
-
 use excerpta_foundation::body::{Form, Object};
-use excerpta_foundation::caller::{Caller, GenerateCards, Right};
+use excerpta_foundation::caller::{Caller, GenerateCards, Right, WATCH_INTERVAL};
 use excerpta_foundation::database::Database;
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::json::quoted;
+use excerpta_foundation::paging::{Page, PagingByName};
 use excerpta_foundation::write::Write;
 use excerpta_foundation::{App, Error, Result};
 use serde::{Deserialize, Serialize};
@@ -22,7 +21,6 @@ use crate::json_text::JsonText;
 use crate::rules::MAX_SESSION_CARDS;
 
 pub const SESSION_PAGE_PATH: &str = "/card-sessions/{id}";
-const WATCH_INTERVAL: Duration = Duration::from_millis(250);
 
 /// In `ai`, the user can also have their model draft the cards.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema, sqlx::Type)]
@@ -63,54 +61,95 @@ pub async fn open(write: &mut Write<'_>, app: &App, passage: Passage, mode: Sess
         GenerateCards::check(write.caller)?;
     }
     passage.check(write).await?;
-    cancel_lapsed(write.connection, write.workspace_id).await?;
+    let plugin_id = write.caller.plugin_id();
+    sqlx::query!("select from cancel_lapsed_sessions($1, $2)", write.workspace_id, plugin_id)
+        .execute(&mut *write.connection)
+        .await?;
     // With nothing to change, the update still gives the id of the session that is in the way.
     let id = Uuid::new_v4();
     let open = sqlx::query_scalar!(
         r#"insert into card_sessions (workspace_id, id, plugin_id, mode, deck_id, title, content, "references")
-           values ($1, $2, $3, $4, $5, $6, $7, $8)
+           select $1, $2, plugin_id, $4, $5, $6, $7, $8
+           from installations where workspace_id = $1 and plugin_id = $3 for key share
            on conflict (workspace_id, plugin_id) where status = 'open' do update set status = 'open'
            returning id"#,
         write.workspace_id,
         id,
-        write.caller.plugin_id(),
+        plugin_id,
         mode as SessionMode,
         passage.deck_id.map(|id| *id),
         passage.title,
         passage.content.as_str(),
         passage.references.json.as_str(),
     );
-    let open = open.fetch_one(&mut *write.connection).await?;
+    let open = open
+        .fetch_optional(&mut *write.connection)
+        .await?
+        .ok_or_else(|| Error::not_found("installed plugin"))?;
     if open != id {
         let detail = format!("This plugin's card session {open} is still open. Wait for it, or cancel it.");
         return Err(Error::new(Kind::Conflict, "session_already_open", detail));
     }
-    Session::find(write, app, id).await
+    Session::find(write.connection, write.caller, app, id).await
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(examples(json!({"id": "9b2e6f1c-47ad-4c3e-8f50-2d71a6c0e94b", "pluginId": "example.reader", "title": "Mechanics"})))]
+pub struct OpenCardSession {
+    #[schema(value_type = String)]
+    id: Uuid,
+    plugin_id: String,
+    #[schema(required)]
+    title: Option<String>,
+}
+
+pub async fn list_open(caller: &Caller, paging: &PagingByName) -> Result<Page<OpenCardSession>> {
+    let sessions = sqlx::query_as!(
+        OpenCardSession,
+        "select id, plugin_id, title from card_sessions s
+         where workspace_id = $1 and ($2::text is null or plugin_id = $2) and plugin_id > $3
+             and status = 'open' and not has_lapsed(s)
+         order by plugin_id limit $4",
+        caller.workspace_id(),
+        caller.plugin_id(),
+        paging.after,
+        paging.rows_to_fetch(),
+    );
+    Ok(paging.page(caller.tenant().fetch_all(sessions).await?, |session| session.plugin_id.clone()))
 }
 
 impl Session {
     /// A user's look at it counts as activity, and a plugin's does not.
-    pub async fn find(write: &mut Write<'_>, app: &App, id: Uuid) -> Result<Self> {
-        cancel_lapsed(write.connection, write.workspace_id).await?;
+    pub async fn get(caller: &Caller, app: &App, id: Uuid) -> Result<Self> {
+        let mut connection = caller.tenant().warm_connection().await?;
+        if caller.plugin_id().is_none() {
+            touch(&mut connection, caller, id, &[]).await?;
+        }
+        let session = Self::find(&mut connection, caller, app, id).await;
+        connection.finish(session)
+    }
+
+    pub async fn find(connection: &mut PgConnection, caller: &Caller, app: &App, id: Uuid) -> Result<Self> {
         let row = sqlx::query!(
-            r#"update card_sessions
-               set active_at = case when $3 is null and status = 'open' then now() else active_at end
-               where workspace_id = $1 and id = $2 and ($3::text is null or plugin_id = $3)
-               returning status as "status: SessionStatus", mode as "mode: SessionMode", plugin_id, title, deck_id,
+            r#"select case when status = 'open' and has_lapsed(s) then 'cancelled' else status end
+                       as "status!: SessionStatus",
+                   mode as "mode: SessionMode", plugin_id, title, deck_id,
                    content as "content: JsonText", "references" as "references: JsonText", array(
                        select card from unnest(card_ids) as saved, lateral (
                            select cards as card from cards where workspace_id = $1 and id = saved limit 1
                        ) as found
-                   ) as "cards!: Vec<Card>""#,
-            write.workspace_id,
+                   ) as "cards!: Vec<Card>"
+               from card_sessions s where workspace_id = $1 and id = $2 and ($3::text is null or plugin_id = $3)"#,
+            caller.workspace_id(),
             id,
-            write.caller.plugin_id(),
+            caller.plugin_id(),
         );
-        let row = row.fetch_optional(&mut *write.connection).await?.ok_or_else(not_found)?;
+        let row = row.fetch_optional(connection).await?.ok_or_else(|| Error::not_found("card session"))?;
         let page = SESSION_PAGE_PATH.replace("{id}", &id.to_string());
         Ok(Self {
             id,
-            url: format!("{}{page}?workspace={}", app.public_url(), write.workspace_id),
+            url: format!("{}{page}?workspace={}", app.public_url(), caller.workspace_id()),
             status: row.status,
             mode: row.mode,
             plugin_id: row.plugin_id,
@@ -149,15 +188,11 @@ impl Session {
             Some(card.with(&defaults))
         });
         let card = cards::create(write, NewCard::from_json(&filled_in?)?, None).await?;
-        sqlx::query!(
-            "update card_sessions set card_ids = card_ids || $3::uuid where workspace_id = $1 and id = $2",
-            write.workspace_id,
-            self.id,
-            card.id,
-        )
-        .execute(&mut *write.connection)
-        .await?;
-        Ok(card)
+        if touch(write.connection, write.caller, self.id, &[card.id]).await? {
+            Ok(card)
+        } else {
+            Err(closed())
+        }
     }
 
     /// Closing it again in the same way changes nothing.
@@ -183,8 +218,21 @@ impl Session {
     }
 }
 
-/// Waits until the session is no longer open, whichever node closes it.
-pub async fn until_closed(caller: &Caller, id: Uuid) -> Result<()> {
+/// Notes a user's activity, and any cards that it saved. It says whether the session is still open.
+async fn touch(connection: &mut PgConnection, user: &Caller, id: Uuid, saved: &[Uuid]) -> Result<bool> {
+    let touched = sqlx::query!(
+        "update card_sessions s set active_at = now(), card_ids = card_ids || $3::uuid[]
+         where workspace_id = $1 and id = $2 and status = 'open' and not has_lapsed(s)",
+        user.workspace_id(),
+        id,
+        saved,
+    );
+    Ok(touched.execute(connection).await?.rows_affected() > 0)
+}
+
+/// Waits until the session is no longer open, whichever node closes it. A look that the database cannot
+/// answer is made again.
+pub async fn until_closed(caller: &Caller, id: Uuid) {
     loop {
         let open = sqlx::query!(
             "select id from card_sessions s
@@ -194,21 +242,11 @@ pub async fn until_closed(caller: &Caller, id: Uuid) -> Result<()> {
             id,
             caller.plugin_id(),
         );
-        if caller.tenant().fetch_all(open).await?.is_empty() {
-            return Ok(());
+        if caller.tenant().fetch_all(open).await.is_ok_and(|open| open.is_empty()) {
+            return;
         }
         tokio::time::sleep(WATCH_INTERVAL).await;
     }
-}
-
-async fn cancel_lapsed(connection: &mut PgConnection, workspace_id: Uuid) -> Result<()> {
-    sqlx::query!(
-        "update card_sessions s set status = 'cancelled' where workspace_id = $1 and status = 'open' and has_lapsed(s)",
-        workspace_id,
-    )
-    .execute(connection)
-    .await?;
-    Ok(())
 }
 
 pub async fn forget_old_sessions(database: &Database) -> Result<()> {
@@ -216,10 +254,6 @@ pub async fn forget_old_sessions(database: &Database) -> Result<()> {
         .execute(database.pool())
         .await?;
     Ok(())
-}
-
-fn not_found() -> Error {
-    Error::not_found("card session")
 }
 
 pub fn closed() -> Error {

@@ -92,8 +92,8 @@ impl WarmConnection<'_> {
         let outcome = outcome.map_err(Into::into);
         match &outcome {
             Ok(_) => self.keep(),
-            // The caller's own fault. The pool rolls back whatever was begun.
-            Err(error) if error.cause.is_none() => self.connection = None,
+            // The pool rolls back whatever was begun.
+            Err(error) if error.is_refusal() => self.connection = None,
             Err(_) => {}
         }
         outcome

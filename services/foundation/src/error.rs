@@ -64,6 +64,11 @@ impl Error {
         Self::violating(vec![Violation { pointer: pointer.into(), detail: detail.into() }])
     }
 
+    /// Whether the service is sound and has decided against the request, rather than failed at it.
+    pub fn is_refusal(&self) -> bool {
+        self.cause.is_none()
+    }
+
     pub fn with_code(self, code: &'static str) -> Self {
         Self { code, ..self }
     }

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
-use tokio::sync::{Mutex as Line, OwnedMutexGuard};
+use tokio::sync::RwLock as Line;
 use uuid::Uuid;
 
 type Lines = HashMap<Uuid, Arc<Line<()>>>;
@@ -14,14 +14,26 @@ static LINES: LazyLock<Mutex<Lines>> = LazyLock::new(Mutex::default);
 /// The front of a line, until it is dropped.
 pub struct Front {
     line: Uuid,
-    guard: Option<OwnedMutexGuard<()>>,
+    guard: Option<Box<dyn Send + Sync>>,
 }
 
 pub async fn wait(line: Uuid) -> Front {
+    enter(line, Line::write_owned).await
+}
+
+/// Shares the front with others who share it.
+pub async fn wait_to_share(line: Uuid) -> Front {
+    enter(line, Line::read_owned).await
+}
+
+async fn enter<Guard: Send + Sync + 'static>(
+    line: Uuid,
+    lock: impl AsyncFnOnce(Arc<Line<()>>) -> Guard,
+) -> Front {
     // Made before the wait, so that a caller who gives up also tidies up.
     let mut front = Front { line, guard: None };
     let line = Arc::clone(lines().entry(line).or_default());
-    front.guard = Some(line.lock_owned().await);
+    front.guard = Some(Box::new(lock(line).await));
     front
 }
 

@@ -6,8 +6,9 @@
 use sqlx::{AssertSqlSafe, Executor, PgConnection};
 use uuid::Uuid;
 
+use crate::Result;
 use crate::caller::{Allowed, Caller, Right};
-use crate::{Result, queue};
+use crate::queue::{self, Front};
 
 #[derive(Clone, Copy)]
 pub enum Lock {
@@ -32,8 +33,7 @@ impl<R: Right> Allowed<R> {
         work: impl AsyncFnOnce(&mut Write<'_>) -> Result<T>,
     ) -> Result<T> {
         let workspace_id = self.workspace_id();
-        let (line, begin) = lock.line_and_statement(workspace_id, self.user_id());
-        let _front = queue::wait(line).await;
+        let (_fronts, begin) = lock.wait(workspace_id, self.user_id()).await;
         let renewed = if self.tenant().is_due_for_a_check() { Some(self.renewed().await?) } else { None };
         let caller = renewed.as_ref().unwrap_or(self);
 
@@ -42,7 +42,7 @@ impl<R: Right> Allowed<R> {
         let outcome = work(&mut Write { connection: &mut connection, caller, workspace_id }).await;
         match &outcome {
             Ok(_) => connection.execute("commit").await?,
-            Err(error) if error.cause.is_none() => connection.execute("rollback").await?,
+            Err(error) if error.is_refusal() => connection.execute("rollback").await?,
             // The connection may be in any state. Dropping it closes it, which rolls back.
             Err(_) => return outcome,
         };
@@ -52,15 +52,18 @@ impl<R: Right> Allowed<R> {
 }
 
 impl Lock {
-    fn line_and_statement(self, workspace_id: Uuid, user_id: Uuid) -> (Uuid, String) {
+    /// Waits for this node's other writes, without a connection. The statement that it gives begins the
+    /// transaction, and waits for other nodes'.
+    async fn wait(self, workspace_id: Uuid, user_id: Uuid) -> (Vec<Front>, String) {
         let member = Uuid::from_u128(workspace_id.as_u128() ^ user_id.as_u128());
         let [workspace_key, member_key] = [workspace_id, member].map(|id| id.as_u64_pair().1 >> 1);
         match self {
-            Self::Workspace => {
-                (workspace_id, format!("begin; select pg_advisory_xact_lock({workspace_key})"))
-            }
+            Self::Workspace => (
+                vec![queue::wait(workspace_id).await],
+                format!("begin; select pg_advisory_xact_lock({workspace_key})"),
+            ),
             Self::Member => (
-                member,
+                vec![queue::wait(member).await, queue::wait_to_share(workspace_id).await],
                 format!(
                     "begin; select pg_advisory_xact_lock_shared({workspace_key}), \
                      pg_advisory_xact_lock({member_key})"

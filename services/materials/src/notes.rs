@@ -23,7 +23,7 @@ text_rules! {
     /// A note's title.
     pub NoteTitle = TextRule::up_to(500);
     /// A note's text, in CommonMark. It is stored as sent, so sanitize it before showing it as HTML.
-    pub NoteMarkdown = TextRule::up_to(200_000);
+    pub NoteMarkdown = TextRule::up_to(150_000);
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema, sqlx::Type)]

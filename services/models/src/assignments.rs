@@ -133,6 +133,7 @@ pub async fn assign(
     let statement = sqlx::query!(
         "insert into model_assignments (workspace_id, user_id, purpose, base_url, model, sealed_key)
          select workspace_id, user_id, $3, $4, $5, $6 from members where workspace_id = $1 and user_id = $2
+         for key share
          on conflict (workspace_id, user_id, purpose) do update set base_url = $4, model = $5, sealed_key = $6",
         member.workspace_id(),
         member.user_id(),

@@ -12,6 +12,7 @@ use serde_json::json;
 use url::Url;
 
 use crate::assignments::Purpose;
+use crate::calls::Call;
 use crate::quotas;
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(180), answer_bytes: 1 << 20 };
@@ -62,6 +63,7 @@ impl<'a> Model<'a> {
     /// Gives the text of the answer, which may be anything. Dropping the future ends the request.
     /// `for_plugin` is the plugin whose quota it counts against.
     pub async fn ask(&self, question: &Question<'_>, for_plugin: Option<&str>) -> Result<String> {
+        let _call = Call::begin(self.caller.user_id())?;
         let Some(plugin_id) = for_plugin else {
             return self.read(self.send(question).await).map(|(text, _)| text);
         };
@@ -73,7 +75,10 @@ impl<'a> Model<'a> {
         };
         let answer = self.read(reply);
         let tokens = answer.as_ref().map_or(0, |(_, tokens)| *tokens);
-        quotas::settle(self.caller, plugin_id, (!was_free).then_some(tokens)).await?;
+        // The answer is paid for, and is worth more than the count.
+        if let Err(error) = quotas::settle(self.caller, plugin_id, (!was_free).then_some(tokens)).await {
+            tracing::warn!(cause = describe(&error.into()), "cannot count a model's usage");
+        }
         answer.map(|(text, _)| text)
     }
 

@@ -2,6 +2,7 @@
 //! It uses only `foundation`.
 
 mod assignments;
+mod calls;
 mod chat;
 mod quotas;
 

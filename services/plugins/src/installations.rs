@@ -240,6 +240,10 @@ pub async fn update(
     )
     .execute(&mut *transaction)
     .await?;
+    // A card session that this change ends must not come back with the next.
+    sqlx::query!("select from cancel_lapsed_sessions($1, $2)", workspace_id, plugin_id)
+        .execute(&mut *transaction)
+        .await?;
     transaction.commit().await?;
     Ok(Json(installation))
 }

@@ -28,6 +28,7 @@ impl<'a> Cloze<'a> {
     pub fn of(quote: &'a str) -> Option<Self> {
         let words = words_of(quote);
         let mut phrases = phrases_among(quote, &words);
+        phrases.retain(|phrase| stands_alone(quote, &span_of(phrase)));
         phrases.sort_by_cached_key(|phrase| std::cmp::Reverse((worth(quote, phrase), phrase[0].start)));
         let phrases = phrases.into_iter().take(PHRASES_TO_TRY).map(span_of);
 
@@ -106,11 +107,27 @@ fn phrases_among<'w>(quote: &str, words: &'w [Range<usize>]) -> Vec<&'w [Range<u
     phrases
 }
 
+/// Not part of an address, a formula, a signed number or a word that a line break has split.
+fn stands_alone(quote: &str, span: &Range<usize>) -> bool {
+    const GLUE: [char; 6] = ['/', '-', '=', '_', '@', '\\'];
+    let (before, after) = (&quote[..span.start], &quote[span.end..]);
+    !before.ends_with(GLUE) && !before.ends_with("-\n") && !after.starts_with(GLUE)
+}
+
+/// Brackets hold asides and citations.
+fn is_in_brackets(before: &str) -> bool {
+    let mut brackets = before.chars().rev().take(80).filter(|character| "()[]（）".contains(*character));
+    brackets.next().is_some_and(|bracket| "([（".contains(bracket))
+}
+
 /// Long words are rare words. Terms, names and figures are what a passage is remembered for.
 fn worth(quote: &str, words: &[Range<usize>]) -> usize {
     let span = span_of(words);
     let (before, phrase, after) = (quote[..span.start].trim_end(), &quote[span.clone()], &quote[span.end..]);
     let (previous, next) = (before.chars().next_back(), after.chars().next());
+    if is_in_brackets(before) {
+        return 0;
+    }
     let opens_clause = previous.is_none_or(|previous| !previous.is_alphanumeric());
     let closes_clause = next.is_none_or(|next| !next.is_alphanumeric() && next != ' ');
     let longest = words.iter().map(|word| weight(&quote[word.clone()]).min(12)).max().unwrap_or(0);

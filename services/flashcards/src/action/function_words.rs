@@ -8,7 +8,7 @@ const ENGLISH: &str = "
     another any anyone anything are aren't around away back became because become becomes been before began
     behind being below between beyond both but called came can can't cannot come comes could couldn't did didn't
     does doesn't doing don't done down during each either else enough even ever every everybody everyone
-    everything few for from get gets getting give given gives goes going got had has hasn't have haven't having
+    everything few first for from get gets getting give given gives goes going got had has hasn't have haven't having
     her here hers herself him himself his how however i'll i'm i've indeed instead into isn't it's its itself
     just known least less let let's like made make makes making many may maybe means merely might more most much
     must myself neither never nevertheless nobody none nor not nothing now off often once one ones only onto
@@ -35,7 +35,7 @@ const CHINESE: &str = "
     在於 稱為 所謂 來說 現在";
 
 const LEADING_PARTICLES: [char; 10] = ['一', '这', '這', '那', '每', '都', '也', '就', '很', '又'];
-const TRAILING_PARTICLES: [char; 6] = ['了', '是', '着', '去', '来', '來'];
+const TRAILING_PARTICLES: [char; 8] = ['就', '有', '了', '是', '着', '去', '来', '來'];
 
 /// What comes before the name of something that a sentence has just explained.
 pub const NAMING: [&str; 10] =

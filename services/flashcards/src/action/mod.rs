@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use self::cloze::Cloze;
-use crate::content::nodes::LEAF_NODE;
+use crate::content::nodes::{leaf, paragraph};
 use crate::content::references::Reference;
 use crate::content::{BLANK_NODE, NewCard};
 use crate::{cards, decks};
@@ -78,8 +78,6 @@ async fn create(
 
 /// The prompt is made of nodes, so that nothing in the excerpt is taken for Markdown.
 fn question_on(Excerpt { item, source, .. }: &Excerpt, language: Language) -> Value {
-    let leaf = |text: &str| json!({"type": LEAF_NODE, "text": text});
-    let paragraph = |children: &[Value]| json!({"type": "paragraph", "children": children});
     let quote = item.quote.trim();
 
     if let Some(comment) = item.comment().filter(|comment| *comment != quote) {
@@ -89,10 +87,10 @@ fn question_on(Excerpt { item, source, .. }: &Excerpt, language: Language) -> Va
         let blank = json!({"type": BLANK_NODE, "blankId": "1", "answer": answer, "children": [leaf("")]});
         return json!({"type": "cloze", "prompt": [paragraph(&[leaf(before), blank, leaf(after)])]});
     }
-    // A word or two, with nothing around a blank to recall it by.
+    // A word or two, or so repetitive that every blank is given away.
     let question = language.pick("Where is this from?", "这出自哪里？");
     let place = [Some(source.name()), source.author.as_deref(), item.location.as_deref()];
     let place: Vec<_> = place.into_iter().flatten().filter(|part| !part.trim().is_empty()).collect();
     let prompt = [paragraph(&[leaf(quote)]), paragraph(&[leaf(question)])];
-    json!({"type": "qa", "prompt": prompt, "data": {"answer": place.join(", ")}})
+    json!({"type": "qa", "prompt": prompt, "data": {"answer": place.join(language.pick(", ", "，"))}})
 }

@@ -1,14 +1,15 @@
 //! Edits, moves and deletes a card.
 
-use excerpta_foundation::Result;
-use excerpta_foundation::body::Form;
+use excerpta_foundation::body::{Form, Object, read_fields};
 use excerpta_foundation::etag::{Preconditions, Versioned};
 use excerpta_foundation::secret::now_ms;
 use excerpta_foundation::validation::Violations;
 use excerpta_foundation::write::Write;
+use excerpta_foundation::{Result, json};
 use uuid::Uuid;
 
 use super::{Card, create, find};
+use crate::content::nodes::Nodes;
 use crate::content::{self, CardType, NewCard};
 use crate::decks::MUST_BE_A_DECK;
 use crate::json_text::JsonText;
@@ -17,7 +18,7 @@ use crate::json_text::JsonText;
 pub async fn update(write: &mut Write<'_>, id: Uuid, guard: &Preconditions, change: &Form) -> Result<Card> {
     let old = find(write.connection, write.workspace_id, id).await?;
     guard.check(old.revision())?;
-    let changed = NewCard::from_json(&merged(&old, change)?)?;
+    let changed = changed(&old, change)?;
 
     let mut violations = Violations::default();
     changed.references.check(write, &old.cites, &mut violations).await?;
@@ -57,16 +58,29 @@ pub async fn update(write: &mut Write<'_>, id: Uuid, guard: &Preconditions, chan
     Ok(card)
 }
 
-fn merged(old: &Card, change: &Form) -> Result<String, Violations> {
-    let stored = Form::new(JsonText::of(old).as_str());
-    change.read(|change| {
-        let needs_new_blanks =
-            old.r#type == CardType::Cloze && change.sent("data").is_none() && change.sent("prompt").is_some();
-        let data = needs_new_blanks.then(|| stored.read(content::without_supplied_blanks).ok()).flatten();
-        let fields = change.fields().map(|(name, field)| (name, field.json()));
-        let fields: Vec<_> = fields.chain(data.as_deref().map(|data| ("data", data))).collect();
-        stored.read(|stored| Some(stored.with(&fields))).ok()
-    })
+fn changed(old: &Card, change: &Form) -> Result<NewCard, Violations> {
+    let stored = JsonText::of(old);
+    let mut merged = change.read(|change| {
+        let fields: Vec<_> = change.fields().map(|(name, field)| (name, field.json())).collect();
+        read_fields(stored.as_str(), |stored| Some(stored.with(&fields))).ok()
+    })?;
+    if old.r#type == CardType::Cloze
+        && let Ok(supplied) = read_fields(stored.as_str(), content::supplied_blanks_of)
+        && let Ok(without) = read_fields(&merged, |card| without_blanks(card, &supplied))
+    {
+        merged = without;
+    }
+    NewCard::from_json(&merged)
+}
+
+/// Blanks that the old prompt supplied, and that the change leaves alone, are the new prompt's to supply.
+fn without_blanks(card: Object<'_>, supplied: &JsonText) -> Option<String> {
+    let data = card.optional("data")?.object()?;
+    // A client that sends the card back may have put the keys in another order.
+    let [sent, supplied] = [data.optional("blanks")?.json(), supplied.as_str()].map(json::parse_repaired);
+    let has_blank_nodes = !Nodes::read(card.optional("prompt")?)?.blanks.is_empty();
+    (sent == supplied && has_blank_nodes && card.optional("type")?.json() == r#""cloze""#)
+        .then(|| card.with(&[("data", &data.with(&[("blanks", "null")]))]))
 }
 
 /// Whether there is such a deck.

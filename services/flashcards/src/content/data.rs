@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use excerpta_foundation::body::{Field, Form, Object};
+use excerpta_foundation::body::{Field, Object, read_fields};
 use serde::Serialize;
 
 use super::CardType;
@@ -134,14 +134,12 @@ fn supplied_blanks(nodes: &[Object<'_>]) -> Option<JsonText> {
 
 /// The blanks of a stored cloze card.
 pub fn blanks_of(data: &JsonText) -> Vec<Blank> {
-    Form::new(data.as_str()).read(read_blanks).unwrap_or_default()
+    read_fields(data.as_str(), read_blanks).unwrap_or_default()
 }
 
-/// A stored card's data without its blanks, if they are those that its prompt supplies. A new prompt
-/// then supplies them afresh.
-pub fn without_supplied_blanks(card: Object<'_>) -> Option<String> {
-    let data = card.optional("data")?.object()?;
-    let prompt = Nodes::read(card.optional("prompt")?)?;
-    let is_supplied = data.optional("blanks")?.json() == supplied_blanks(&prompt.blanks)?.as_str();
-    is_supplied.then(|| data.with(&[("blanks", "null")]))
+/// A stored card's blanks, if they are those that its prompt supplies.
+pub fn supplied_blanks_of(card: Object<'_>) -> Option<JsonText> {
+    let stored = card.optional("data")?.object()?.optional("blanks")?;
+    supplied_blanks(&Nodes::read(card.optional("prompt")?)?.blanks)
+        .filter(|blanks| blanks.as_str() == stored.json())
 }

@@ -10,8 +10,10 @@ use crate::json_text::JsonText;
 use crate::rules::{MAX_KEPT_DEPTH, MAX_NODE_DEPTH, MAX_NODES_BYTES};
 
 /// Math is recognised only so that its `_`, `*` and `\` come through unchanged.
-const EXTENSIONS: Options =
-    Options::ENABLE_STRIKETHROUGH.union(Options::ENABLE_TABLES).union(Options::ENABLE_MATH);
+const EXTENSIONS: Options = Options::ENABLE_FOOTNOTES
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_TABLES)
+    .union(Options::ENABLE_MATH);
 const MARKS: [&str; 4] = ["bold", "italic", "strikethrough", "code"];
 
 pub fn to_nodes(markdown: &str) -> Checked<Nodes<'static>> {
@@ -65,7 +67,8 @@ impl Writer {
                 self.element("divider", "");
                 self.end();
             }
-            Event::FootnoteReference(_) | Event::TaskListMarker(_) => {}
+            Event::FootnoteReference(label) => self.unwritten.extend(["[^", &label, "]"]),
+            Event::TaskListMarker(_) => {}
         }
     }
 
@@ -86,6 +89,7 @@ impl Writer {
             Tag::List(Some(start)) => self.element("numbered-list", &format!(",\"start\":{start}")),
             Tag::List(None) => self.element("bulleted-list", ""),
             Tag::Item => self.element("list-item", ""),
+            Tag::FootnoteDefinition(label) => self.element("footnote", &attribute("label", label)),
             Tag::Table(_) => self.element("table", ""),
             Tag::TableHead => self.element("table-row", ",\"header\":true"),
             Tag::TableRow => self.element("table-row", ""),

@@ -7,13 +7,13 @@ pub mod nodes;
 pub mod passage;
 pub mod references;
 
-use excerpta_foundation::body::{Field, Form, Object};
+use excerpta_foundation::body::{Field, Object, read_fields};
 use excerpta_foundation::params::Id;
 use excerpta_foundation::validation::Violations;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use self::data::{BLANK_NODE, blanks_of, without_supplied_blanks};
+pub use self::data::{BLANK_NODE, blanks_of, supplied_blanks_of};
 use self::nodes::Nodes;
 use self::references::References;
 use crate::json_text::JsonText;
@@ -63,7 +63,7 @@ pub struct NewCard {
 
 impl NewCard {
     pub fn from_json(well_formed: &str) -> Result<Self, Violations> {
-        Form::new(well_formed).read(Self::read)
+        read_fields(well_formed, Self::read)
     }
 
     pub fn read(card: Object<'_>) -> Option<Self> {

@@ -3,6 +3,7 @@
 
 use excerpta_foundation::body::{Field, Object};
 use excerpta_foundation::json;
+use serde_json::{Value, json};
 
 use super::{BLANK_NODE, markdown};
 use crate::json_text::JsonText;
@@ -33,6 +34,14 @@ impl<'a> Nodes<'a> {
         walk.children(field, 0)?;
         Some(Self { json: kept(field)?, has_text: walk.has_text, blanks: walk.blanks })
     }
+}
+
+pub fn leaf(text: &str) -> Value {
+    json!({"type": LEAF_NODE, "text": text})
+}
+
+pub fn paragraph(children: &[Value]) -> Value {
+    json!({"type": "paragraph", "children": children})
 }
 
 pub fn too_large() -> String {

@@ -1,6 +1,8 @@
 //! Where a card comes from: materials by their refs, or content of its own.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
+use std::fmt::Display;
 
 use excerpta_foundation::Result;
 use excerpta_foundation::body::Field;
@@ -9,13 +11,12 @@ use excerpta_foundation::validation::Violations;
 use excerpta_foundation::write::Write;
 use excerpta_materials::citations::{self, MUST_BE_CITABLE};
 use serde::{Deserialize, Serialize};
-use std::collections::HashSet;
 use uuid::Uuid;
 
 use super::nodes::Nodes;
 use super::read_id;
 use crate::json_text::JsonText;
-use crate::rules::{MAX_REFERENCES, ReferenceTitle};
+use crate::rules::{MAX_REFERENCES, MAX_REFERENCES_BYTES, ReferenceTitle};
 
 #[derive(Serialize)]
 #[serde(transparent)]
@@ -56,7 +57,13 @@ impl References {
     }
 
     pub fn read(list: Field<'_>) -> Option<Self> {
-        list.list_of(MAX_REFERENCES, read_reference).map(|references| Self::of(&references))
+        let read = Self::of(&list.list_of(MAX_REFERENCES, read_reference)?);
+        if read.json.as_str().len() > MAX_REFERENCES_BYTES {
+            return list.refuse(format!(
+                "must be at most {MAX_REFERENCES_BYTES} bytes, with their Markdown as nodes"
+            ));
+        }
+        Some(read)
     }
 
     pub fn refs(&self) -> impl Iterator<Item = Uuid> {
@@ -64,12 +71,7 @@ impl References {
     }
 
     /// Notes each of these refs that is among `uncitable`. `prefix` is the pointer of their card.
-    pub fn refuse(
-        &self,
-        uncitable: &HashSet<Uuid>,
-        prefix: impl std::fmt::Display,
-        violations: &mut Violations,
-    ) {
+    pub fn refuse(&self, uncitable: &HashSet<Uuid>, prefix: impl Display, violations: &mut Violations) {
         for (index, _) in self.cited.iter().filter(|(_, cited)| uncitable.contains(cited)) {
             violations.add(format_args!("{prefix}/references/{index}/contentRef"), MUST_BE_CITABLE);
         }

@@ -1,5 +1,6 @@
 //! Has the user's model draft cards from a passage.
 
+mod blanks;
 mod drafts;
 
 use excerpta_foundation::caller::{Allowed, Right};

@@ -16,6 +16,9 @@ use super::queue::ScheduledCard;
 use super::schedule::Standing;
 use crate::cards;
 
+/// In 1973. A smaller time was meant as seconds.
+const EARLIEST_REVIEW: i64 = 100_000_000_000;
+
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(examples(json!({
@@ -39,28 +42,35 @@ pub struct Review {
 pub struct NewReview {
     rating: Rating,
     /// For a review that was made earlier. It cannot be before the card's last, or more than a day from now.
-    #[schema(minimum = 0)]
-    reviewed_at: Option<i64>,
+    /// A fraction is cut off.
+    #[schema(minimum = 100_000_000_000_i64)]
+    reviewed_at: Option<f64>,
+}
+
+impl NewReview {
+    #[expect(
+        clippy::cast_possible_truncation,
+        reason = "the fraction is to be cut off, and the cast saturates"
+    )]
+    fn reviewed_at(&self) -> Option<i64> {
+        self.reviewed_at.map(|time| time as i64)
+    }
 }
 
 impl Validate for NewReview {
     fn validate(&self, violations: &mut Violations) {
-        if self.reviewed_at.is_some_and(|time| !(0..=now_ms() + DAY_MS).contains(&time)) {
+        if self.reviewed_at().is_some_and(|time| !(EARLIEST_REVIEW..=now_ms() + DAY_MS).contains(&time)) {
             violations.add("/reviewedAt", "must be in milliseconds since 1970, and at most a day from now");
         }
     }
 }
 
-pub async fn record(
-    write: &mut Write<'_>,
-    card_id: Uuid,
-    NewReview { rating, reviewed_at }: NewReview,
-) -> Result<Review> {
+pub async fn record(write: &mut Write<'_>, card_id: Uuid, review: NewReview) -> Result<Review> {
     let before = Standing::find(write.connection, write.caller, card_id).await?;
     if before.suspended {
         return Err(Error::new(Kind::Conflict, "card_suspended", "You have suspended this card."));
     }
-    let reviewed_at = reviewed_at.unwrap_or_else(|| before.now());
+    let (rating, reviewed_at) = (review.rating, review.reviewed_at().unwrap_or_else(|| before.now()));
     if let Some(last) = before.memory.filter(|last| reviewed_at < last.reviewed_at) {
         let rule = format!("must not be before the card's last review, at {}", last.reviewed_at);
         return Err(Error::invalid("/reviewedAt", rule));

@@ -20,6 +20,7 @@ from (
             where workspace_id = $1
                 and id between coalesce($3, '00000000-0000-0000-0000-000000000000')
                     and coalesce($3, 'ffffffff-ffff-ffff-ffff-ffffffffffff')
+                and ($5 < 9223372036854775807 or id >= $6)
             order by id
         ) as deck,
         deck_standing($1, $2, deck.id, deck.card_count) as standing,

@@ -30,7 +30,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(reviews::get_schedule, reviews::update_schedule))
         .routes(routes!(reviews::list_suspended))
         .routes(routes!(reviews::get_settings, reviews::update_settings))
-        .routes(routes!(sessions::open))
+        .routes(routes!(sessions::open, sessions::list))
         .routes(routes!(sessions::get))
         .routes(routes!(sessions::generate))
         .routes(routes!(sessions::save))

@@ -24,13 +24,10 @@ pub struct CardBatch {
 
 /// What to make cards from.
 #[derive(ToSchema)]
-#[schema(rename_all = "camelCase", examples(json!({"title": "Mechanics", "content": "Force is mass times acceleration."})))]
-pub struct Passage {
+pub struct PassageFields {
     /// Not blank.
     content: RichText,
     title: Option<ReferenceTitle>,
-    /// The deck for the cards.
-    deck_id: Option<String>,
     /// What each card cites. Absent, it is `content` itself under `title`. `[]` is nothing.
     #[schema(max_items = 50)]
     references: Option<Vec<NewReference>>,
@@ -38,11 +35,22 @@ pub struct Passage {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[schema(examples(json!({"title": "Mechanics", "content": "Force is mass times acceleration."})))]
+pub struct Passage {
+    #[serde(flatten)]
+    #[schema(value_type = PassageFields)]
+    fields: (),
+    /// The deck for the cards.
+    deck_id: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 #[schema(examples(json!({"deckId": "01a4f2b2-88c1-7e05-a3d9-64f0b1c7e52a", "content": "Force is mass times acceleration."})))]
 pub struct PassageForDeck {
     #[serde(flatten)]
-    #[schema(value_type = Passage)]
-    passage: (),
+    #[schema(value_type = PassageFields)]
+    fields: (),
     deck_id: String,
 }
 
@@ -97,7 +105,7 @@ pub struct SavedCards {
 
 #[derive(IntoResponses)]
 pub enum GenerationFailures {
-    /// `quota_exhausted`: the plugin has used up today's requests.
+    /// `quota_exhausted`: the plugin has used up today's requests. `model_busy`: 16 are under way.
     #[response(status = 429)]
     Quota,
     /// `model_failed`: its server could not be reached, refused or took too long. `model_answer_unusable`:

@@ -8,6 +8,7 @@ use excerpta_foundation::body::{Field, Form};
 use excerpta_foundation::caller::{Allowed, AnyPlugin, Editor};
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::idempotency::{Answer, IdempotencyKey};
+use excerpta_foundation::paging::{Page, PagingByName};
 use excerpta_foundation::params::{Path, Query};
 use excerpta_foundation::validation::Validate;
 use excerpta_foundation::write::Lock;
@@ -18,7 +19,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::{IdPath, card_schemas, schemas};
 use crate::content::passage::Passage;
 use crate::generation::{self, Drafts};
-use crate::sessions::{self, Session, SessionMode, SessionStatus};
+use crate::sessions::{self, OpenCardSession, Session, SessionMode, SessionStatus};
 
 const MAX_WAIT_SECONDS: u64 = 300;
 
@@ -57,6 +58,18 @@ pub async fn open(
         .await
 }
 
+/// List the open card sessions
+///
+/// A plugin gets only its own, as it needs after a restart.
+#[utoipa::path(
+    get, path = "/v1/card-sessions", operation_id = "listCardSessions", tag = "Card sessions",
+    security(("userToken" = ["editor"]), ("pluginToken" = [])), params(PagingByName),
+    responses((status = 200, description = "The sessions, by plugin id.", body = Page<OpenCardSession>)),
+)]
+pub async fn list(caller: Allowed<UseSession>, paging: PagingByName) -> Result<Json<Page<OpenCardSession>>> {
+    sessions::list_open(&caller, &paging).await.map(Json)
+}
+
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Patience {
@@ -85,14 +98,14 @@ pub async fn get(
     }
     if wait > 0 {
         tokio::select! {
-            closed = sessions::until_closed(&caller, *path.id) => closed?,
+            () = sessions::until_closed(&caller, *path.id) => {}
             reason = caller.lost() => return Err(reason),
             () = tokio::time::sleep(Duration::from_secs(wait)) => {}
             () = app.stopping() => {}
         }
         caller = caller.renewed().await?;
     }
-    caller.write(Lock::Workspace, async |write| Session::find(write, &app, *path.id).await).await.map(Json)
+    Session::get(&caller, &app, *path.id).await.map(Json)
 }
 
 /// Have your model draft cards in a session
@@ -112,8 +125,7 @@ pub async fn generate(
     State(app): State<App>,
     Path(path): Path<IdPath>,
 ) -> Result<Json<Drafts>> {
-    let session = editor.write(Lock::Workspace, async |write| Session::find(write, &app, *path.id).await);
-    let session = session.await?.require_open()?;
+    let session = Session::get(&editor, &app, *path.id).await?.require_open()?;
     if session.mode != SessionMode::Ai {
         return Err(Error::new(
             Kind::Conflict,
@@ -124,7 +136,7 @@ pub async fn generate(
     let passage = session.passage()?;
     tokio::select! {
         drafts = generation::generate(&app, &editor, &passage, Some(&session.plugin_id)) => drafts.map(Json),
-        closed = sessions::until_closed(&editor, *path.id) => closed.and(Err(sessions::closed())),
+        () = sessions::until_closed(&editor, *path.id) => Err(sessions::closed()),
     }
 }
 
@@ -148,7 +160,8 @@ pub async fn save(
 ) -> Result<Answer> {
     key.attempt(&editor, card.as_bytes())
         .write(Lock::Workspace, async |write| {
-            let session = Session::find(write, &app, *path.id).await?.require_open()?;
+            let session =
+                Session::find(write.connection, write.caller, &app, *path.id).await?.require_open()?;
             Answer::created_with_etag(&session.save(write, &card).await?)
         })
         .await
@@ -194,7 +207,7 @@ pub async fn close(
         Ending::Cancelled => SessionStatus::Cancelled,
     };
     let closed = caller.write(Lock::Workspace, async |write| {
-        Session::find(write, &app, *path.id).await?.close(write, status).await
+        Session::find(write.connection, write.caller, &app, *path.id).await?.close(write, status).await
     });
     closed.await.map(Json)
 }

@@ -11,7 +11,7 @@ use axum::extract::{FromRequest, Request};
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned};
 
-use super::{Upload, run_heavy, typed};
+use super::{MAX_SMALL_BYTES, Upload, run_heavy, typed};
 use crate::json::{self, JsonString};
 use crate::text::TextRule;
 use crate::validation::{Checked, PointerStep, Validate, Violations};
@@ -19,7 +19,10 @@ use crate::{Error, Result};
 
 pub const MAX_FORM_BYTES: usize = 1 << 20;
 
-pub struct Form {
+pub struct Form(String);
+
+/// A form while it is being read. This takes up to 12 times the room of its text, so it is never kept.
+struct Outline {
     text: String,
     /// Every name and value, in the order of their starts.
     spans: Vec<Span>,
@@ -45,6 +48,38 @@ impl<S: Sync> FromRequest<S> for Form {
 impl Form {
     /// `well_formed` must be one JSON value.
     pub fn new(well_formed: &str) -> Self {
+        Self(Outline::of(well_formed).text)
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.as_bytes()
+    }
+
+    /// Reads a body whose type holds most of its rules.
+    pub fn valid<T: DeserializeOwned + Validate>(&self) -> Result<T> {
+        typed::parse_valid(&self.0)
+    }
+
+    pub fn read<T>(&self, read: impl FnOnce(Object<'_>) -> Option<T>) -> Result<T, Violations> {
+        read_fields(&self.0, read)
+    }
+}
+
+/// Reads an object field by field, as a form. `read` gives `None` only where a field has noted a broken rule.
+pub fn read_fields<T>(
+    well_formed: &str,
+    read: impl FnOnce(Object<'_>) -> Option<T>,
+) -> Result<T, Violations> {
+    run_heavy(well_formed.len() > MAX_SMALL_BYTES, || {
+        let reading = Reading { outline: Outline::of(well_formed), violations: RefCell::default() };
+        let value = Field { reading: &reading, index: 0 }.object().and_then(read);
+        let violations = reading.violations.into_inner();
+        value.filter(|_| violations.is_empty()).ok_or(violations)
+    })
+}
+
+impl Outline {
+    fn of(well_formed: &str) -> Self {
         let mut text = String::with_capacity(well_formed.len());
         let (mut spans, mut open) = (Vec::<Span>::with_capacity(64), Vec::new());
         for token in json::tokens(well_formed) {
@@ -67,35 +102,17 @@ impl Form {
         }
         Self { text, spans }
     }
-
-    pub fn as_bytes(&self) -> &[u8] {
-        self.text.as_bytes()
-    }
-
-    /// Reads a body whose type holds most of its rules.
-    pub fn valid<T: DeserializeOwned + Validate>(&self) -> Result<T> {
-        typed::parse_valid(&self.text)
-    }
-
-    /// Reads the body field by field. `read` gives `None` only where a field has noted a broken rule.
-    pub fn read<T>(&self, read: impl FnOnce(Object<'_>) -> Option<T>) -> Result<T, Violations> {
-        let reading = Reading { form: self, violations: RefCell::default() };
-        let root = Field { reading: &reading, index: 0 };
-        let value = run_heavy(self.text.len() > super::MAX_SMALL_BYTES, || root.object().and_then(read));
-        let violations = reading.violations.into_inner();
-        value.filter(|_| violations.is_empty()).ok_or(violations)
-    }
 }
 
-struct Reading<'a> {
-    form: &'a Form,
+struct Reading {
+    outline: Outline,
     violations: RefCell<Violations>,
 }
 
 /// A value in a form. A method that gives `None` has noted why, at the value's pointer.
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
-    reading: &'a Reading<'a>,
+    reading: &'a Reading,
     index: usize,
 }
 
@@ -104,7 +121,7 @@ pub struct Object<'a>(pub Field<'a>);
 
 impl<'a> Field<'a> {
     pub fn json(self) -> &'a str {
-        &self.reading.form.text[self.span().start..self.span().end]
+        &self.reading.outline.text[self.span().start..self.span().end]
     }
 
     pub fn check<T>(self, checked: Checked<T>) -> Option<T> {
@@ -162,7 +179,7 @@ impl<'a> Field<'a> {
     }
 
     fn span(self) -> &'a Span {
-        &self.reading.form.spans[self.index]
+        &self.reading.outline.spans[self.index]
     }
 
     /// In an object, names and values take turns.

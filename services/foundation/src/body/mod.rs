@@ -15,7 +15,7 @@ use axum::http::header::CONTENT_ENCODING;
 use flate2::bufread::MultiGzDecoder;
 use futures_util::StreamExt;
 
-pub use self::form::{Field, Form, MAX_FORM_BYTES, Object};
+pub use self::form::{Field, Form, MAX_FORM_BYTES, Object, read_fields};
 use self::spool::Spool;
 pub use self::turn::{Turn, run_heavy};
 pub use self::typed::{Valid, parse};

@@ -64,6 +64,7 @@ fn explain(error: &serde_path_to_error::Error<serde_json::Error>) -> Error {
             format!("is not a known field; expected {known}")
         }
         (Some("i64" | "i32"), _) => "must be a whole number".into(),
+        (Some("f64"), _) => "must be a number".into(),
         (Some("a sequence"), _) => "must be an array".into(),
         (Some(expected), _) => format!("must be {expected}"),
         (None, Category::Syntax) if message.contains("hex escape") => {

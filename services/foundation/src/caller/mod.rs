@@ -21,6 +21,7 @@ pub use self::member::{Editor, LeastRole, Member, Owner, Role, User, Viewer};
 pub use self::plugin::{Permission, Plugin};
 pub use self::right::{
     Allowed, AnyPlugin, Anyone, CreateCards, GenerateCards, ManageCards, ReadAllMaterials, ReadCards, Right,
+    WATCH_INTERVAL,
 };
 use crate::database::{WarmConnection, promptly};
 use crate::error::Kind;

@@ -11,7 +11,7 @@ use super::{Caller, LeastRole, Permission};
 use crate::{App, Error, Result};
 
 /// How often a caller is checked while it waits for something slow.
-const WATCH_INTERVAL: Duration = Duration::from_millis(250);
+pub const WATCH_INTERVAL: Duration = Duration::from_millis(250);
 
 /// What a route asks of its caller, as a type.
 pub trait Right {
@@ -113,10 +113,13 @@ impl<R: Right> Allowed<R> {
     }
 
     /// Waits until the caller has lost its token or its right, on any node, and gives the reason.
+    /// A check that the database cannot answer is made again.
     pub async fn lost(&self) -> Error {
         loop {
             tokio::time::sleep(WATCH_INTERVAL).await;
-            if let Err(reason) = self.renewed().await {
+            if let Err(reason) = self.renewed().await
+                && reason.is_refusal()
+            {
                 return reason;
             }
         }

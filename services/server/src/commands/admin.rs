@@ -46,7 +46,7 @@ impl Task {
             Self::ResetSecret => {
                 site::reset_secret(database, &storage::secret(settings)?).await?;
                 "The database now goes with this secret. Every session, plugin token and invitation has \
-                 ended, and members must assign again each model that had an API key. Restart each node with this secret."
+                 ended, and members must enter their API keys again. Restart each node with this secret."
                     .into()
             }
         })
