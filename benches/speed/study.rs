@@ -56,10 +56,13 @@ impl Student {
         let server = start_server();
         let user = server.sign_up();
         let decks: Vec<String> = (0..DECKS).map(|number| user.deck(&format!("Deck {number}"))).collect();
-        let mut cards: Vec<Value> = decks.iter().flat_map(|deck| corpus.cards(deck, count / DECKS)).collect();
-        // As rare in any workspace, and at its far end.
-        cards.iter_mut().rev().take(10).for_each(|card| card["tags"] = json!(["rare"]));
-        let cards = cards.chunks(BATCH).flat_map(|batch| user.cards(batch.to_vec())).collect();
+        let mut cards = Vec::new();
+        for deck in &decks {
+            let mut written = corpus.cards(deck, count / DECKS);
+            // As rare in any workspace, and all over it.
+            written[0]["tags"] = json!(["rare"]);
+            cards.extend(written.chunks(BATCH).flat_map(|batch| user.cards(batch.to_vec())));
+        }
         server.sql(STUDY);
         Self { server, user, decks, cards }
     }
