@@ -72,15 +72,22 @@ create table excerpt_locations (
 create table syncs (
     workspace_id uuid not null,
     id uuid not null,
-    token_id uuid not null,
+    -- A plugin's token made it, or else a member did, by undoing another sync.
+    token_id uuid,
+    user_id uuid,
+    undoes uuid,
     synced_at timestamptz not null default clock_timestamp(),
     inserted integer not null,
     updated integer not null,
     deleted integer not null,
     moved integer not null,
+    -- Whether a source lost more than half of its live excerpts.
+    is_mass_removal boolean not null,
     plugin_id text collate "C" not null,
     primary key (workspace_id, id)
 );
+
+create index undos on syncs (workspace_id, undoes) where undoes is not null;
 
 -- What a sync did to one source: the state of each place that it touched, before and after.
 create table sync_changes (
@@ -89,8 +96,16 @@ create table sync_changes (
     source_id uuid not null,
     live_before integer not null,
     live_after integer not null,
+    -- Those that were live before, and were removed or moved away.
+    lost integer not null,
     changes bytea not null,
     primary key (workspace_id, sync_id, source_id)
 );
 
 alter table sync_changes alter changes set storage external;
+
+-- Lists a source's syncs. The predicate has the same purpose as that of `sources_by_key`.
+create index sync_changes_by_source on sync_changes (workspace_id, source_id, sync_id)
+    where source_id is not null;
+
+create type synced_source as (key text, title text, live_before integer, live_after integer, lost integer);

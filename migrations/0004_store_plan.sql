@@ -11,6 +11,7 @@ create type source_write as (
     url text,
     live_before integer,
     live_count integer,
+    lost integer,
     place_count integer,
     vacancy_count integer,
     chunk_count integer,
@@ -29,6 +30,8 @@ create function store_plan(
     workspace uuid,
     plugin text,
     token uuid,
+    undoer uuid,
+    undone uuid,
     new_revision uuid,
     -- Null if no excerpt changes. Otherwise the new revision is also the sync's id.
     counts sync_counts,
@@ -40,6 +43,7 @@ create function store_plan(
 ) returns void language plpgsql as $$
 declare
     source source_write;
+    is_mass_removal boolean := false;
 begin
     -- Every writer takes this lock first, so no two can deadlock.
     perform from providers where workspace_id = workspace and plugin_id = plugin for no key update;
@@ -68,11 +72,12 @@ begin
         end if;
 
         if source.changes is not null then
+            is_mass_removal := is_mass_removal or source.lost > source.live_before / 2;
             insert into sync_changes
-                (workspace_id, sync_id, source_id, live_before, live_after, changes)
+                (workspace_id, sync_id, source_id, live_before, live_after, lost, changes)
             values (
                 workspace, new_revision, source.id,
-                source.live_before, source.live_count, source.changes
+                source.live_before, source.live_count, source.lost, source.changes
             );
         end if;
     end loop;
@@ -101,9 +106,11 @@ begin
     insert into text_chunks (workspace_id, source_id, number, compressed)
     select workspace, * from unnest(chunks);
 
-    insert into syncs (workspace_id, id, plugin_id, token_id, inserted, updated, deleted, moved)
-    values (
-        workspace, new_revision, plugin, token,
+    insert into syncs (
+        workspace_id, id, plugin_id, token_id, user_id, undoes, is_mass_removal,
+        inserted, updated, deleted, moved
+    ) values (
+        workspace, new_revision, plugin, token, undoer, undone, is_mass_removal,
         counts.inserted, counts.updated, counts.deleted, counts.moved
     );
 end

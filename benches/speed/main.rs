@@ -7,6 +7,7 @@ mod baseline;
 mod cards;
 mod contender;
 mod crowd;
+mod history;
 mod postgres;
 mod race;
 mod scale;
@@ -53,6 +54,8 @@ enum Scenario {
     Scale,
     /// Memory, and a small call's wait, while 32 large calls arrive at once
     Crowd,
+    /// A paged replace and an undo, beside a replace
+    History,
     /// Cards through the service, beside one plain statement
     Cards,
     /// A workspace of many cards and reviews, beside one of 200 cards
@@ -85,6 +88,7 @@ fn main() {
             Scenario::Sync => sync(&options),
             Scenario::Scale => scale::run(&options),
             Scenario::Crowd => crowd::run(&options),
+            Scenario::History => history::run(&options),
             Scenario::Cards => cards::run(&options),
             Scenario::Study => study::run(&options),
         }

@@ -61,6 +61,14 @@ const MATRIX: &[(&str, [u16; 9])] = &[
     ("patchSource",          [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
     ("listSources",          [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
     ("listItems",            [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("beginReplacement",     [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("stagePage",            [401,   403,   403,   404,   403,     403,  404,   404,   403]),
+    ("commitReplacement",    [401,   403,   403,   404,   403,     403,  404,   404,   403]),
+    ("listLibrarySources",   [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("listSyncs",            [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("getSync",              [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
+    ("listSyncChanges",      [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
+    ("undoSync",             [401,   403,   OK,    403,   403,     404,  404,   404,   OK]),
     ("getMaterial",          [401,   OK,    OK,    404,   403,     404,  404,   404,   OK]),
     ("listCitations",        [401,   OK,    OK,    404,   403,     404,  404,   404,   OK]),
     ("listActions",          [401,   OK,    OK,    404,   403,     404,  404,   404,   OK]),
@@ -179,6 +187,8 @@ impl Stage {
             ("/v1/sessions/", owner.list("/v1/sessions")[0]["id"].as_str().unwrap().into()),
             ("/v1/invitations/", owner.post("/v1/invitations", json!({"role": "owner"})).field("id")),
             ("/v1/installations/", self.plugin.token_id.clone()),
+            ("/v1/replacements/", self.plugin.post("/v1/sources/book/replacements", json!({})).field("id")),
+            ("/v1/syncs/", self.plugin.upsert("shelf", [quote(&format!("{MARK}-{deck}"))]).field("syncId")),
             ("/v1/materials/", excerpt),
             ("/v1/notes/", owner.post("/v1/notes", note).field("ref")),
             ("/v1/reviews/", owner.review(&card, "good", Some(LONG_AGO)).field("id")),
@@ -238,6 +248,8 @@ impl Stage {
             (operation.path.replace("actions/{id}", "actions/card").replace("{id}", id).replace("{ref}", id))
                 .replace("{pluginId}", MARK)
                 .replace("{userId}", &cast.target_member.id)
+                .replace("{syncId}", id)
+                .replace("{number}", "1")
                 .replace("{key}", "book")
                 .replace("{purpose}", "flashcardGeneration");
         let query = if operation.id == "deleteDeck" { "?withCards=true" } else { "" };
@@ -332,11 +344,12 @@ fn each_caller_gets_what_its_row_says_elsewhere() {
 }
 
 /// Statements that concern a user or the whole site, by a phrase that only they hold.
-const ACROSS_WORKSPACES: [&str; 5] = [
+const ACROSS_WORKSPACES: [&str; 6] = [
     "where m.user_id = $1 and m.workspace_id > $2",
     "update site set secret_proof",
     "delete from password_attempts where forgotten_at",
     "delete from stored_answers where expires_at",
+    "delete from replacements where expires_at",
     "delete from card_sessions where active_at",
 ];
 

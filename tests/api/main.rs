@@ -23,6 +23,7 @@ mod model;
 mod outbound;
 mod permissions;
 mod program;
+mod replacements;
 mod reviews;
 mod spec;
 mod study_model;

@@ -1,4 +1,4 @@
-//! Random replaces, patches and moves, checked against a plain in-memory model of the contract.
+//! Random replaces, patches, moves and undos, checked against a plain in-memory model of the contract.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -10,6 +10,8 @@ use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
 use crate::SERVER;
+use crate::history::undo;
+use crate::replacements::Staging;
 
 pub const KEYS: [&str; 3] = ["a", "b", "c"];
 /// Enough that a source spans several blocks of its roster.
@@ -48,10 +50,22 @@ fn text(id: usize, version: u8) -> String {
 }
 
 impl Write {
-    pub fn send(&self, plugin: &Plugin) -> [u64; 4] {
+    fn items(&self) -> Vec<Value> {
         let item =
             |&(id, version): &(usize, u8)| json!({"externalId": id.to_string(), "quote": text(id, version)});
-        let items: Vec<Value> = self.items.iter().map(item).collect();
+        self.items.iter().map(item).collect()
+    }
+
+    fn send_in_pages(&self, plugin: &Plugin) -> [u64; 4] {
+        let staging = Staging::begin(plugin, self.key, json!({"title": self.title}));
+        for (number, page) in self.items().chunks(40).enumerate().rev() {
+            staging.page(number, page).ok();
+        }
+        staging.commit(self.items.len(), self.dry_run).counts()
+    }
+
+    pub fn send(&self, plugin: &Plugin) -> [u64; 4] {
+        let items = self.items();
         let (method, mut body) = match &self.remove {
             None => ("PUT", json!({"items": items})),
             Some(ids) => (
@@ -104,6 +118,15 @@ impl Model {
             self.0 = sources;
         }
         [inserted, updated, deleted, moved]
+    }
+
+    /// The live excerpts, each with its source, in their order.
+    fn live(&self) -> Vec<(String, Excerpt)> {
+        let all = self
+            .0
+            .iter()
+            .flat_map(|(key, source)| source.excerpts.iter().map(|it| (key.clone(), it.clone())));
+        all.filter(|(_, excerpt)| !excerpt.deleted).collect()
     }
 
     /// What the service holds. It also checks that no ref ever changes.
@@ -160,10 +183,41 @@ fn any_sequence_of_writes_agrees_with_the_model() {
     let verdict = TestRunner::new(crate::seeded(24)).run(&writes(), |writes| {
         let plugin = user.provider(&format!("case-{}", rand::random::<u64>()));
         let (mut model, mut refs) = (Model::default(), HashMap::new());
-        for write in &writes {
-            prop_assert_eq!(write.send(&plugin), model.apply(write));
+        for (index, write) in writes.iter().enumerate() {
+            let is_paged = write.remove.is_none() && index % 3 == 2;
+            let counts = if is_paged { write.send_in_pages(&plugin) } else { write.send(&plugin) };
+            prop_assert_eq!(counts, model.apply(write));
             prop_assert_eq!(&Model::read(&plugin, &mut refs), &model);
         }
+        Ok(())
+    });
+    verdict.unwrap();
+}
+
+#[test]
+fn undoing_from_last_to_first_passes_through_every_earlier_state_and_can_be_undone() {
+    let user = SERVER.sign_up();
+    let verdict = TestRunner::new(crate::seeded(10)).run(&writes(), |writes| {
+        let plugin_id = format!("case-{}", rand::random::<u64>());
+        let (plugin, mut refs) = (user.provider(&plugin_id), HashMap::new());
+        let (mut model, mut earlier) = (Model::default(), Vec::new());
+        for write in &writes {
+            let before = model.live();
+            model.apply(write);
+            earlier.extend((write.send(&plugin) != [0; 4] && !write.dry_run).then_some(before));
+        }
+        let syncs = user.ids(&format!("/v1/syncs?pluginId={plugin_id}"), 50);
+        prop_assert_eq!(syncs.len(), earlier.len());
+
+        let mut undos = Vec::new();
+        for (sync, expected) in syncs.iter().zip(earlier.into_iter().rev()) {
+            undos.push(undo(&user, sync).field("syncId"));
+            prop_assert_eq!(Model::read(&plugin, &mut refs).live(), expected);
+        }
+        undos.iter().rev().for_each(|sync| drop(undo(&user, sync).ok()));
+        prop_assert_eq!(&Model::read(&plugin, &mut refs), &model);
+        // It counts right only if the undos left the right digests and no fingerprint.
+        prop_assert_eq!(writes[0].send(&plugin), model.apply(&writes[0]));
         Ok(())
     });
     verdict.unwrap();

@@ -6,8 +6,11 @@ use std::cell::RefCell;
 use anyhow::Context;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 use zstd::bulk::{Compressor, Decompressor};
 use zstd::zstd_safe::get_frame_content_size;
+
+use crate::source::Source;
 
 /// A chunk is closed once it holds this much. Reading one excerpt means inflating its chunk.
 const CHUNK_BYTES: usize = 32 << 10;
@@ -35,6 +38,7 @@ impl TextAddress {
 
 /// A chunk to be stored.
 pub struct NewChunk {
+    pub source_id: Uuid,
     pub number: i32,
     pieces: Vec<Bytes>,
     length: usize,
@@ -42,20 +46,26 @@ pub struct NewChunk {
 
 /// Gives out addresses in new chunks.
 pub struct Layout {
+    source_id: Uuid,
     pub chunks: Vec<NewChunk>,
     /// How many chunks the source has, the new ones included.
     pub chunk_count: i32,
 }
 
 impl Layout {
-    pub fn after(chunk_count: i32) -> Self {
-        Self { chunks: Vec::new(), chunk_count }
+    pub fn after(source: &Source) -> Self {
+        Self { source_id: source.id, chunks: Vec::new(), chunk_count: source.chunk_count }
     }
 
     pub fn add(&mut self, piece: Bytes) -> TextAddress {
         let mut open = self.chunks.pop_if(|last| last.length < CHUNK_BYTES).unwrap_or_else(|| {
             self.chunk_count += 1;
-            NewChunk { number: self.chunk_count - 1, pieces: Vec::new(), length: 0 }
+            NewChunk {
+                source_id: self.source_id,
+                number: self.chunk_count - 1,
+                pieces: Vec::new(),
+                length: 0,
+            }
         });
         let address = TextAddress { chunk: open.number, start: open.length, length: piece.len() };
         open.length += piece.len();
@@ -67,14 +77,17 @@ impl Layout {
 
 impl NewChunk {
     pub fn compress(&self) -> anyhow::Result<Vec<u8>> {
-        let plain = self.pieces.concat();
-        let compressed = COMPRESSOR.with_borrow_mut(|compressor| {
-            compressor.set_compression_level(COMPRESSION_LEVEL)?;
-            compressor.include_checksum(true)?;
-            compressor.compress(&plain)
-        });
-        compressed.context("compressing a text chunk")
+        compress(&self.pieces.concat())
     }
+}
+
+pub fn compress(plain: &[u8]) -> anyhow::Result<Vec<u8>> {
+    let compressed = COMPRESSOR.with_borrow_mut(|compressor| {
+        compressor.set_compression_level(COMPRESSION_LEVEL)?;
+        compressor.include_checksum(true)?;
+        compressor.compress(plain)
+    });
+    compressed.context("compressing text")
 }
 
 pub fn decompress(compressed: &[u8]) -> anyhow::Result<Vec<u8>> {

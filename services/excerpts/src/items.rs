@@ -11,7 +11,6 @@ use excerpta_foundation::Result;
 use excerpta_foundation::caller::{Plugin, Tenant};
 use excerpta_foundation::etag::Revision;
 use excerpta_foundation::paging::Paging;
-use futures_util::TryStreamExt;
 use uuid::Uuid;
 
 use crate::chunks::{self, TextAddress};
@@ -19,6 +18,7 @@ use crate::provider::Ids;
 use crate::roster::{Block, Entry, PLACES_PER_BLOCK};
 use crate::rules::MAX_ENTRIES;
 use crate::source::Key;
+use crate::store::texts;
 
 const WINDOW_BYTES: usize = 1 << 20;
 /// A source with no more chunks than this comes whole with its roster, which saves a round trip.
@@ -117,15 +117,9 @@ impl ItemPage {
     /// The next part of the answer.
     pub async fn next_window(&mut self) -> Result<Vec<u8>> {
         let (mut window, mut gaps) = self.lay_out_window().context("laying out items")?;
-        gaps.sort_unstable_by_key(|gap| gap.address.chunk);
-        let by_chunk: Vec<&[Gap]> = gaps.chunk_by(|a, b| a.address.chunk == b.address.chunk).collect();
         match &self.prefetched {
-            Some(chunks) => by_chunk.iter().try_for_each(|gaps| {
-                let number = gaps[0].address.chunk.unsigned_abs() as usize;
-                fill(&mut window, gaps, chunks.get(number).map(Vec::as_slice))
-            })?,
-            None if by_chunk.is_empty() => {}
-            None => self.fetch_and_fill(&mut window, &by_chunk).await?,
+            Some(chunks) => fill_from(chunks, &mut window, &mut gaps)?,
+            None => self.fetch_and_fill(&mut window, &gaps).await?,
         }
         Ok(window)
     }
@@ -154,35 +148,35 @@ impl ItemPage {
         Ok((window, gaps))
     }
 
-    async fn fetch_and_fill(&self, window: &mut [u8], by_chunk: &[&[Gap]]) -> Result<()> {
-        let numbers: Vec<i32> = by_chunk.iter().map(|gaps| gaps[0].address.chunk).collect();
-        let mut connection = self.tenant.warm_connection().await?;
-        let mut chunks = sqlx::query_scalar!(
-            "select (
-                 select compressed from text_chunks
-                 where workspace_id = $1 and source_id = $2 and number = wanted
-             )
-             from unnest($3::integer[]) as wanted",
-            self.tenant.workspace_id(),
-            self.source_id,
-            &numbers,
-        )
-        .fetch(&mut *connection);
-
-        let mut unfilled = by_chunk.iter();
-        while let Some(compressed) = chunks.try_next().await? {
-            fill(window, unfilled.next().context("a text chunk was not asked for")?, compressed.as_deref())?;
+    async fn fetch_and_fill(&self, window: &mut [u8], gaps: &[Gap]) -> Result<()> {
+        if gaps.is_empty() {
+            return Ok(());
         }
-        drop(chunks);
-        connection.finish(anyhow::Ok(()))
+        let wanted: Vec<_> = gaps.iter().map(|gap| (self.source_id, gap.address)).collect();
+        let fill = |index: usize, text: &[u8]| {
+            gaps[index].fill(window, text);
+            Ok(())
+        };
+        let mut connection = self.tenant.warm_connection().await?;
+        let filled = texts::visit(&mut connection, self.tenant.workspace_id(), &wanted, fill).await;
+        connection.finish(filled)
     }
 }
 
-/// Fills the gaps whose text is in this chunk.
-fn fill(window: &mut [u8], gaps: &[Gap], compressed: Option<&[u8]>) -> anyhow::Result<()> {
-    let chunk = chunks::decompress(compressed.context("a text chunk is missing")?)?;
-    for &Gap { address, at } in gaps {
-        window[at..at + address.length].copy_from_slice(address.within(&chunk)?);
+fn fill_from(prefetched: &[Vec<u8>], window: &mut [u8], gaps: &mut [Gap]) -> anyhow::Result<()> {
+    gaps.sort_unstable_by_key(|gap| gap.address.chunk);
+    for gaps in gaps.chunk_by(|a, b| a.address.chunk == b.address.chunk) {
+        let compressed = prefetched.get(gaps[0].address.chunk.unsigned_abs() as usize);
+        let chunk = chunks::decompress(compressed.context("a text chunk is missing")?)?;
+        for gap in gaps {
+            gap.fill(window, gap.address.within(&chunk)?);
+        }
     }
     Ok(())
+}
+
+impl Gap {
+    fn fill(&self, window: &mut [u8], text: &[u8]) {
+        window[self.at..self.at + text.len()].copy_from_slice(text);
+    }
 }

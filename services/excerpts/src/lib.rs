@@ -2,14 +2,16 @@
 //!
 //! A sync goes `batch` (parse and validate) → `store::survey` (read what is there) → `plan` (a pure
 //! diff) → `store::write`, and `sync` leads it through them. `roster` and `chunks` are the two
-//! stored formats.
+//! stored formats. A paged `replacement` and an undo in `history` end in the same writer.
 
 mod batch;
 mod chunks;
+mod history;
 mod items;
 mod lookup;
 mod plan;
 mod provider;
+mod replacement;
 mod roster;
 mod routes;
 mod rules;
@@ -18,4 +20,5 @@ mod store;
 mod sync;
 
 pub use lookup::{Excerpt, Item, find, missing_among};
+pub use replacement::forget_expired_replacements;
 pub use routes::routes;

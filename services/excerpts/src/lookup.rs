@@ -12,9 +12,10 @@ use sqlx::PgConnection;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::chunks::{self, TextAddress};
+use crate::chunks::TextAddress;
 use crate::roster::Block;
 use crate::routes::schemas::anchor;
+use crate::store::texts;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
@@ -127,15 +128,10 @@ pub async fn find(tenant: &Tenant, excerpt: Uuid) -> Result<Option<Excerpt>> {
 }
 
 async fn read_item(tenant: &Tenant, source_id: Uuid, address: TextAddress) -> Result<Item> {
-    let chunk = sqlx::query!(
-        "select compressed from text_chunks where workspace_id = $1 and source_id = $2 and number = $3",
-        tenant.workspace_id(),
-        source_id,
-        address.chunk,
-    );
-    let chunk = tenant.fetch_all(chunk).await?.pop().context("a text chunk is missing")?;
-    let chunk = chunks::decompress(&chunk.compressed)?;
-    Ok(serde_json::from_slice(address.within(&chunk)?).context("reading an item")?)
+    let mut connection = tenant.warm_connection().await?;
+    let parse = |_, text: &[u8]| Ok(serde_json::from_slice(text)?);
+    let items = texts::read(&mut connection, tenant.workspace_id(), &[(source_id, address)], parse).await;
+    Ok(connection.finish(items)?.pop().context("an item was not read")?)
 }
 
 fn fill_in(template: &str, source_key: &str, external_id: &str) -> String {

@@ -1,12 +1,13 @@
-//! The diff: a pure function from what is stored and a batch to what must be written.
+//! The diff: a pure function from what is stored, and a batch or an undo, to what must be written.
 
+use foldhash::HashMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::batch::{Batch, Item, Wish};
 use crate::chunks::{Layout, NewChunk};
-use crate::roster::{Entry, Roster, State};
+use crate::roster::{Entry, PLACES_PER_BLOCK, Roster, State};
 
 /// What is stored, as of one moment.
 pub struct Survey {
@@ -17,23 +18,32 @@ pub struct Survey {
 
 pub struct Plan {
     pub counts: Counts,
-    pub target: Roster,
+    /// The sources to write.
+    pub rosters: Vec<Roster>,
     pub details_changed: bool,
-    /// The sources that excerpts move away from.
-    pub origins: Vec<Roster>,
     pub chunks: Vec<NewChunk>,
     /// Excerpts that the survey found nowhere.
     pub added: Vec<Arrival>,
     pub relocated: Vec<Arrival>,
 }
 
-/// An excerpt that is new to the target, and the block of its place there.
+/// An excerpt that is new to a source, and the block of its place there.
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "location_write")]
 pub struct Arrival {
     pub excerpt: Uuid,
+    pub source_id: Uuid,
     pub block: i32,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, ToSchema, sqlx::Type)]
+/// What an undo makes of one excerpt. It takes `place` only if it is now in another source.
+pub struct Reversal {
+    pub source_id: Uuid,
+    pub place: i32,
+    pub entry: Entry,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, ToSchema, sqlx::Type)]
 #[sqlx(type_name = "sync_counts")]
 pub struct Counts {
     /// Items that are new to this source, moved ones included.
@@ -56,7 +66,7 @@ enum Found {
 impl Plan {
     pub fn new(Survey { mut target, mut others }: Survey, batch: &Batch) -> Self {
         let mut counts = Counts::default();
-        let mut layout = Layout::after(target.source.chunk_count);
+        let mut layout = Layout::after(&target.source);
         let mut found = vec![Found::Nowhere; batch.items().len()];
 
         target.revise(|stored| {
@@ -71,9 +81,7 @@ impl Plan {
                     }
                 }
             };
-            if revised != stored {
-                *if revised.state.removed { &mut counts.deleted } else { &mut counts.updated } += 1;
-            }
+            counts.add_revision(stored, revised);
             Some(revised)
         });
 
@@ -93,8 +101,11 @@ impl Plan {
 
         let (mut added, mut relocated) = (Vec::new(), Vec::new());
         for (item, found) in batch.items().iter().zip(found).filter(|(_, found)| *found != Found::Here) {
-            let arrival =
-                Arrival { excerpt: item.excerpt, block: target.append(new_entry(item, &mut layout)) };
+            let arrival = Arrival {
+                excerpt: item.excerpt,
+                source_id: target.source.id,
+                block: target.append(new_entry(item, &mut layout)),
+            };
             counts.inserted += 1;
             if found == Found::Elsewhere {
                 counts.moved += 1;
@@ -110,11 +121,58 @@ impl Plan {
         target.source.details = details;
         target.source.chunk_count = layout.chunk_count;
         target.source.fingerprint = batch.fingerprint();
-        Self { counts, target, details_changed, origins: others, chunks: layout.chunks, added, relocated }
+        others.insert(0, target);
+        Self { counts, rosters: others, details_changed, chunks: layout.chunks, added, relocated }
+    }
+
+    /// `rosters` must hold each excerpt where it is, and each place that one returns to.
+    pub fn undoing(mut rosters: Vec<Roster>, reversals: &[Reversal]) -> anyhow::Result<Self> {
+        let by_excerpt: HashMap<Uuid, &Reversal> =
+            reversals.iter().map(|it| (it.entry.excerpt, it)).collect();
+        let (mut counts, mut returning) = (Counts::default(), HashMap::<Uuid, Vec<_>>::default());
+        for roster in &mut rosters {
+            let here = roster.source.id;
+            roster.revise(|stored| match by_excerpt.get(&stored.excerpt) {
+                None => Some(stored),
+                Some(reversal) if reversal.source_id == here => {
+                    counts.add_revision(stored, reversal.entry);
+                    Some(reversal.entry)
+                }
+                Some(Reversal { source_id, place, entry }) => {
+                    returning.entry(*source_id).or_default().push((*place, *entry));
+                    None
+                }
+            });
+        }
+        let mut relocated = Vec::new();
+        for roster in &mut rosters {
+            let source_id = roster.source.id;
+            let arrivals = returning.remove(&source_id).unwrap_or_default();
+            let arrival = |&(place, entry): &(i32, Entry)| Arrival {
+                excerpt: entry.excerpt,
+                source_id,
+                block: place / PLACES_PER_BLOCK,
+            };
+            relocated.extend(arrivals.iter().map(arrival));
+            roster.refill(arrivals)?;
+            // The plugin's next replace must be compared with what is really stored.
+            roster.source.fingerprint = None;
+        }
+        counts.moved = relocated.len().try_into()?;
+        counts.inserted = counts.moved;
+        Ok(Self { counts, rosters, details_changed: false, chunks: Vec::new(), added: Vec::new(), relocated })
     }
 
     pub fn changes_excerpts(&self) -> bool {
         self.counts != Counts::default()
+    }
+}
+
+impl Counts {
+    fn add_revision(&mut self, stored: Entry, revised: Entry) {
+        if revised != stored {
+            *if revised.state.removed { &mut self.deleted } else { &mut self.updated } += 1;
+        }
     }
 }
 

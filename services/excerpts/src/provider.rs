@@ -3,6 +3,7 @@
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use excerpta_foundation::caller::Plugin;
+use excerpta_foundation::database::WarmConnection;
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::{App, Error, Result, queue};
 use siphasher::sip128::SipHasher13;
@@ -20,6 +21,12 @@ pub struct Provider {
 impl Provider {
     pub fn workspace_id(&self) -> Uuid {
         self.plugin.tenant.workspace_id()
+    }
+
+    /// For work that may have waited, so it checks the token again.
+    pub async fn connect(&self) -> Result<WarmConnection<'_>> {
+        self.plugin.confirm().await?;
+        self.plugin.tenant.warm_connection().await
     }
 }
 
@@ -45,6 +52,10 @@ impl Ids {
     /// `None` until the plugin has registered.
     pub fn of(plugin: &Plugin) -> Option<Self> {
         plugin.provider_hash_key.map(Self)
+    }
+
+    pub fn keyed_by(hash_key: Uuid) -> Self {
+        Self(hash_key)
     }
 
     /// Ids such as `book:17` that share all but their last part also share the first 24 bits of their

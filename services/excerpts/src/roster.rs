@@ -36,7 +36,7 @@ pub struct Block {
 }
 
 /// What a sync did to one place. Old text stays where it is, so this is all that undo needs.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Change {
     pub place: i32,
     pub excerpt: Uuid,
@@ -78,6 +78,10 @@ impl Roster {
         self.blocks.iter().map(|block| block.places.len()).sum()
     }
 
+    pub fn entries(&self) -> impl Iterator<Item = Entry> {
+        self.blocks.iter().flat_map(|block| block.places.iter().flatten().copied())
+    }
+
     /// Puts in each entry's place what `decide` gives for it.
     pub fn revise(&mut self, mut decide: impl FnMut(Entry) -> Option<Entry>) {
         for block in &mut self.blocks {
@@ -111,6 +115,28 @@ impl Roster {
         number
     }
 
+    /// Brings excerpts back to the places that they once left, whose blocks must be at hand.
+    pub fn refill(&mut self, returning: impl IntoIterator<Item = (i32, Entry)>) -> anyhow::Result<()> {
+        for (place, entry) in returning {
+            let block =
+                self.blocks.binary_search_by_key(&(place / PLACES_PER_BLOCK), |block| block.number).ok();
+            let held = block.and_then(|block| {
+                self.blocks[block].places.get_mut((place % PLACES_PER_BLOCK).unsigned_abs() as usize)
+            });
+            *held.filter(|held| held.is_none()).context("an excerpt's old place is not vacant")? =
+                Some(entry);
+            self.source.vacancy_count -= 1;
+            self.changes.push(Change {
+                place,
+                excerpt: entry.excerpt,
+                before: None,
+                after: Some(entry.state),
+            });
+        }
+        self.changes.sort_by_key(|change| change.place);
+        Ok(())
+    }
+
     /// In the order of their places.
     pub fn changes(&self) -> &[Change] {
         &self.changes
@@ -125,8 +151,20 @@ impl Roster {
 
     /// How many excerpts are live once the changes are stored.
     pub fn live_count_after(&self) -> i32 {
-        let live = |state: Option<State>| i32::from(state.is_some_and(|state| !state.removed));
-        let gained: i32 = self.changes.iter().map(|change| live(change.after) - live(change.before)).sum();
+        let gained: i32 = self.changes.iter().map(Change::gain).sum();
         self.source.live_count + gained
+    }
+
+    /// How many live excerpts the changes remove or move away.
+    pub fn lost_count(&self) -> i32 {
+        self.changes.iter().map(|change| i32::from(change.gain() < 0)).sum()
+    }
+}
+
+impl Change {
+    /// What it adds to its source's count of live excerpts.
+    fn gain(&self) -> i32 {
+        let live = |state: Option<State>| i32::from(state.is_some_and(|state| !state.removed));
+        live(self.after) - live(self.before)
     }
 }

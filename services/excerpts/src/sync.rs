@@ -15,10 +15,11 @@ use crate::batch::{self, Batch};
 use crate::plan::{Counts, Plan, Survey};
 use crate::provider::Provider;
 use crate::source::Key;
-use crate::store::{survey, write};
+use crate::store::survey;
+use crate::store::write::{self, Author};
 
 /// Planning for fewer places than this is quicker than handing a thread over.
-const HEAVY_PLACES: usize = 2000;
+pub const HEAVY_PLACES: usize = 2000;
 
 /// A call to change one source.
 pub struct SyncCall {
@@ -38,7 +39,7 @@ impl SyncCall {
     pub async fn replace(&self, body: Upload<MAX_BATCH_BYTES>) -> Result<Outcome> {
         let _front = self.provider.ids.wait_in_line().await;
         let (body, turn) = body.decode().await?;
-        let mut connection = self.connect().await?;
+        let mut connection = self.provider.connect().await?;
         let outcome = self.replace_on(&mut connection, body).await;
         disconnect(connection, turn, outcome)
     }
@@ -51,19 +52,14 @@ impl SyncCall {
         if turn.is_none() && batch.named_count() > HEAVY_PLACES {
             turn = Some(Turn::wait().await?);
         }
-        let mut connection = self.connect().await?;
+        let mut connection = self.provider.connect().await?;
         let outcome = self.patch_on(&mut connection, &batch).await;
         disconnect(connection, turn, outcome)
     }
 
-    async fn connect(&self) -> Result<WarmConnection<'_>> {
-        self.provider.plugin.confirm().await?;
-        self.provider.plugin.tenant.warm_connection().await
-    }
-
     async fn replace_on(&self, connection: &mut PgConnection, body: Document) -> Result<Outcome> {
         let fingerprint = body.inspect(batch::digest);
-        let survey = survey::target(connection, &self.provider, &self.key, fingerprint).await?;
+        let survey = survey::target(connection, &self.provider, &self.key, Some(fingerprint)).await?;
         if survey.target.source.fingerprint == Some(fingerprint) {
             return Ok(Outcome::unwritten(Counts::default(), self.matching_revision(&survey)?));
         }
@@ -83,12 +79,30 @@ impl SyncCall {
             return Ok(outcome);
         }
         let mut transaction = connection.begin().await?;
-        write::lock(&mut transaction, &self.provider).await?;
-        let survey = self.survey_all(&mut transaction, batch).await?;
-        let outcome = self.attempt(&mut transaction, batch, survey).await?;
-        let outcome = outcome.ok_or_else(|| anyhow::anyhow!("a sync was overtaken under its lock"))?;
+        write::lock(&mut transaction, &Author::of(&self.provider)).await?;
+        let outcome = self.apply_under_lock(&mut transaction, batch).await?;
         transaction.commit().await?;
         Ok(outcome)
+    }
+
+    /// Replaces the source as a part of the caller's transaction.
+    pub async fn replace_in(&self, transaction: &mut PgConnection, batch: &Batch) -> Result<Outcome> {
+        write::lock(transaction, &Author::of(&self.provider)).await?;
+        if !self.dry_run {
+            let survey = survey::target(transaction, &self.provider, &self.key, None).await?;
+            let mut savepoint = transaction.begin().await?;
+            if let Some(outcome) = self.attempt(&mut savepoint, batch, survey).await? {
+                return savepoint.commit().await.map(|()| outcome).map_err(Into::into);
+            }
+            savepoint.rollback().await?;
+        }
+        self.apply_under_lock(transaction, batch).await
+    }
+
+    async fn apply_under_lock(&self, transaction: &mut PgConnection, batch: &Batch) -> Result<Outcome> {
+        let survey = self.survey_all(transaction, batch).await?;
+        let outcome = self.attempt(transaction, batch, survey).await?;
+        Ok(outcome.ok_or_else(|| anyhow::anyhow!("a sync was overtaken under its lock"))?)
     }
 
     /// Gives `None`, having written nothing, if the survey turns out to be wrong.
@@ -106,7 +120,7 @@ impl SyncCall {
             return Ok(Some(Outcome::unwritten(counts, revision)));
         }
         let rows = run_heavy(is_heavy, || write::Rows::of(plan))?;
-        let stored = rows.store(connection, &self.provider).await?;
+        let stored = rows.store(connection, &Author::of(&self.provider)).await?;
         Ok(stored.map(|id| Outcome { counts, sync_id: is_sync.then_some(id), revision: Revision(Some(id)) }))
     }
 
@@ -120,11 +134,11 @@ impl SyncCall {
     }
 }
 
-fn disconnect(
+pub fn disconnect<T>(
     mut connection: WarmConnection<'_>,
     turn: Option<Turn>,
-    outcome: Result<Outcome>,
-) -> Result<Outcome> {
+    outcome: Result<T>,
+) -> Result<T> {
     if turn.is_some() {
         connection.shrink_buffers();
     }

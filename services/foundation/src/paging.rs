@@ -97,6 +97,16 @@ impl<Key: Display, const MAX: u16, const USUAL: u16> Paging<Key, MAX, USUAL> {
         rows.last().filter(|_| has_more).map(|last| self.cursor_after(&key_of(last)))
     }
 
+    /// Lowers the limit if items of these sizes in bytes would make the page too large.
+    pub fn shrink_to(&mut self, sizes: impl Iterator<Item = usize>) {
+        let totals = sizes.scan(0, |total, size| {
+            *total += size;
+            Some(*total)
+        });
+        let filling = (1..self.limit).zip(totals).find(|(_, total)| *total >= PAGE_BYTES);
+        self.limit = filling.map_or(self.limit, |(count, _)| count);
+    }
+
     /// Runs a statement whose rows may be large. It gives each item with its key.
     pub async fn fetch<T: Send + Unpin>(
         mut self,

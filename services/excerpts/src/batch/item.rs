@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use anyhow::Context;
 use bytes::Bytes;
 use excerpta_foundation::json::{self, JsonString};
 use excerpta_foundation::text::TextRule;
@@ -15,6 +16,9 @@ use crate::rules::{Color, Comment, ExternalId, Location, MAX_IGNORED_DEPTH, Quot
 
 /// Room for all of a stored item but its quote and note, in most cases.
 const USUAL_REST_BYTES: usize = 200;
+
+/// The anchor comes last. Nothing before it can hold this, because strings have their quotes escaped.
+const ANCHOR_NAME: &str = ",\"anchor\":";
 
 pub struct Item {
     /// Its ref.
@@ -50,6 +54,15 @@ pub fn read_group(group: &Group<'_>, list: &str, ids: Ids) -> ReadGroup {
     ReadGroup { first_index: group.first_index, items: items.collect(), violations: reader.violations }
 }
 
+/// The digest that the item with this stored text had when it was read.
+pub fn digest_of_stored(text: &[u8]) -> anyhow::Result<Uuid> {
+    let text = str::from_utf8(text)?;
+    let (fields, rest) =
+        text.split_at(text.find(ANCHOR_NAME).context("an item has no anchor")? + ANCHOR_NAME.len());
+    let anchor = anchor::write(rest.strip_suffix('}').context("an item has no end")?, &mut Vec::new());
+    Ok(Uuid::from_u128(digest(fields.as_bytes()).as_u128() ^ anchor.map_err(anyhow::Error::msg)?))
+}
+
 struct Reader<'a> {
     list: &'a str,
     ids: Ids,
@@ -74,7 +87,7 @@ impl Reader<'_> {
             Some(time) => self.write(itoa::Buffer::new().format(time)),
             None => self.write(NULL),
         }
-        self.write(",\"anchor\":");
+        self.write(ANCHOR_NAME);
 
         // The anchor keeps the order of its keys, which the digest must not depend on.
         let fields_digest = digest(&self.text[start..]).as_u128();

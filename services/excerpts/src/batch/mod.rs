@@ -13,7 +13,7 @@ use foldhash::{HashMap, HashMapExt};
 use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_128;
 
-pub use self::item::Item;
+pub use self::item::{Item, digest_of_stored};
 use self::outline::{Group, Outline};
 use crate::provider::Ids;
 use crate::rules::{Author, Title};
@@ -23,13 +23,16 @@ use crate::source::Details;
 enum Verb {
     Replace,
     Patch,
+    /// The two parts of a paged replace.
+    Begin,
+    Stage,
 }
 
 impl Verb {
     /// The field that holds the call's items.
     fn list(self) -> &'static str {
         match self {
-            Self::Replace => "items",
+            Self::Replace | Self::Begin | Self::Stage => "items",
             Self::Patch => "upsert",
         }
     }
@@ -68,6 +71,28 @@ impl Batch {
 
     pub fn patching(body: &str, ids: Ids) -> Result<Self> {
         Self::read(body, Verb::Patch, ids)
+    }
+
+    /// The details that a paged replace begins with.
+    pub fn details(body: &str, ids: Ids) -> Result<Details> {
+        Ok(Self::read(body, Verb::Begin, ids)?.details_after(&Details::default()))
+    }
+
+    pub fn page(body: &str, ids: Ids) -> Result<Self> {
+        Self::read(body, Verb::Stage, ids)
+    }
+
+    /// A replace with the items of all pages. If an id occurs twice, it gives that as JSON.
+    pub fn staged(Details { title, author, url }: Details, items: Vec<Item>) -> Result<Self, String> {
+        let mut wishes = HashMap::with_capacity(items.len());
+        for (index, item) in items.iter().enumerate() {
+            if wishes.insert(item.excerpt, Wish::Write(index)).is_some() {
+                let stored: serde_json::Value = serde_json::from_slice(&item.text).unwrap_or_default();
+                return Err(stored["externalId"].to_string());
+            }
+        }
+        let details = NamedDetails { title: Some(Some(title)), author: Some(author), url: Some(url) };
+        Ok(Self { verb: Verb::Replace, fingerprint: None, details, items, wishes })
     }
 
     fn read(body: &str, verb: Verb, ids: Ids) -> Result<Self> {
@@ -124,7 +149,7 @@ impl Batch {
     pub fn details_after(&self, stored: &Details) -> Details {
         let unnamed = match self.verb {
             Verb::Replace if self.items.is_empty() => return stored.clone(),
-            Verb::Replace => Details::default(),
+            Verb::Replace | Verb::Begin | Verb::Stage => Details::default(),
             Verb::Patch => stored.clone(),
         };
         let NamedDetails { title, author, url } = &self.details;

@@ -133,6 +133,10 @@ impl<'a> Visitor<'a> for &mut Walk<'a, '_> {
                 &["upsert", "remove", "title", "author", "url"],
                 "is not a field of a patch, which takes `upsert`, `remove`, `title`, `author` and `url`",
             ),
+            Verb::Begin => {
+                (&["title", "author", "url"], "is not a field here, where `title`, `author` and `url` are")
+            }
+            Verb::Stage => (&["items"], "is not a field of a page, which takes only `items`"),
         };
         let mut unseen = known.to_vec();
         while let Some(Name(key)) = body.next_key()? {

@@ -1,7 +1,9 @@
 //! HTTP for this crate's operations. Each handler's doc comment is its text in the API reference.
 
+mod library;
 mod provider;
 mod read;
+mod replacements;
 pub mod schemas;
 mod write;
 
@@ -19,6 +21,14 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(write::replace, write::patch))
         .routes(routes!(read::list_sources))
         .routes(routes!(read::list_items))
+        .routes(routes!(replacements::begin))
+        .routes(routes!(replacements::stage))
+        .routes(routes!(replacements::commit))
+        .routes(routes!(library::list_sources))
+        .routes(routes!(library::list_syncs))
+        .routes(routes!(library::get_sync))
+        .routes(routes!(library::list_changes))
+        .routes(routes!(library::undo_sync))
 }
 
 #[derive(Deserialize, IntoParams)]

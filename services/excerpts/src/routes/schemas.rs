@@ -89,6 +89,26 @@ pub struct Patch {
     remove: Option<()>,
 }
 
+#[derive(ToSchema, serde::Serialize)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"title": "Walden", "author": "Henry David Thoreau"})))]
+pub struct SourceDetails {
+    #[schema(value_type = Option<Title>)]
+    title: (),
+    #[schema(value_type = Option<Author>)]
+    author: (),
+    #[schema(value_type = Option<WebUrl>)]
+    url: (),
+}
+
+#[derive(ToSchema, serde::Serialize)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"items": [{"externalId": "walden:1", "quote": "Simplify, simplify."}]})))]
+pub struct StagedPage {
+    #[schema(schema_with = items)]
+    items: (),
+}
+
 fn items() -> Array {
     list_of::<Item>("No two may have the same `externalId`.")
 }

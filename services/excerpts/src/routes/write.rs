@@ -53,10 +53,10 @@ pub async fn patch(call: SyncCall, body: Upload<MAX_BATCH_BYTES>) -> Result<Outc
 #[derive(Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-struct Options {
+pub struct Options {
     /// Give the counts, and write nothing.
     #[serde(default)]
-    dry_run: bool,
+    pub dry_run: bool,
 }
 
 impl FromRequestParts<App> for SyncCall {
@@ -78,10 +78,10 @@ impl FromRequestParts<App> for SyncCall {
 })))]
 pub struct SyncResult {
     #[serde(flatten)]
-    counts: Counts,
+    pub counts: Counts,
     /// `null` when no item changed, and in a dry run.
     #[schema(value_type = Option<String>, required)]
-    sync_id: Option<Uuid>,
+    pub sync_id: Option<Uuid>,
 }
 
 impl IntoResponse for Outcome {

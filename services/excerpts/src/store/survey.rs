@@ -13,6 +13,9 @@ use crate::source::{Details, Key, Source};
 
 const HEAVY_BLOCKS: usize = 500;
 
+/// Each block's source, and its number there.
+pub type Blocks = (Vec<Uuid>, Vec<i32>);
+
 struct Row {
     id: Uuid,
     revision: Uuid,
@@ -33,7 +36,7 @@ pub async fn target(
     connection: &mut PgConnection,
     provider: &Provider,
     key: &Key,
-    fingerprint: Uuid,
+    fingerprint: Option<Uuid>,
 ) -> Result<Survey> {
     let id = provider.ids.source(key.as_str());
     let rows = sqlx::query_as!(
@@ -63,24 +66,54 @@ pub async fn all_named(
     batch: &Batch,
 ) -> Result<Survey> {
     let id = provider.ids.source(key.as_str());
-    let rows = sqlx::query_file_as!(
-        Row,
-        "src/store/survey_named.sql",
-        provider.workspace_id(),
-        id,
-        &batch.named_excerpts(),
-        batch.is_replace(),
-        PLACES_PER_BLOCK,
-    )
-    .fetch_all(connection)
-    .await?;
+    let target = Some((id, batch.is_replace()));
+    let rows =
+        named(connection, provider.workspace_id(), &batch.named_excerpts(), target, &Blocks::default())
+            .await?;
     assemble(rows, id, key)
 }
 
-fn assemble(rows: Vec<Row>, target_id: Uuid, key: &Key) -> Result<Survey> {
+/// The blocks that hold these excerpts, and the `others`.
+pub async fn holding(
+    connection: &mut PgConnection,
+    workspace_id: Uuid,
+    excerpts: &[Uuid],
+    others: &Blocks,
+) -> Result<Vec<Roster>> {
+    rosters_of(named(connection, workspace_id, excerpts, None, others).await?)
+}
+
+/// `target` is a source, and whether to read all of it.
+async fn named(
+    connection: &mut PgConnection,
+    workspace_id: Uuid,
+    excerpts: &[Uuid],
+    target: Option<(Uuid, bool)>,
+    (other_sources, other_numbers): &Blocks,
+) -> sqlx::Result<Vec<Row>> {
+    let (target, is_whole) = target.unzip();
+    sqlx::query_file_as!(
+        Row,
+        "src/store/survey_named.sql",
+        workspace_id,
+        target,
+        excerpts,
+        is_whole,
+        PLACES_PER_BLOCK,
+        other_sources,
+        other_numbers
+    )
+    .fetch_all(connection)
+    .await
+}
+
+fn rosters_of(rows: Vec<Row>) -> Result<Vec<Roster>> {
     let is_heavy = rows.iter().map(|row| row.blocks.len()).sum::<usize>() > HEAVY_BLOCKS;
-    let mut others =
-        run_heavy(is_heavy, || rows.into_iter().map(Row::into_roster).collect::<Result<Vec<_>>>())?;
+    run_heavy(is_heavy, || rows.into_iter().map(Row::into_roster).collect())
+}
+
+fn assemble(rows: Vec<Row>, target_id: Uuid, key: &Key) -> Result<Survey> {
+    let mut others = rosters_of(rows)?;
     let target = match others.iter().position(|roster| roster.source.id == target_id) {
         Some(index) => others.swap_remove(index),
         None => {

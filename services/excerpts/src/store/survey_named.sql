@@ -1,4 +1,5 @@
--- $1 workspace, $2 target source, $3 refs, $4 whether to read all of the target, $5 places in a block
+-- $1 workspace, $2 target source, $3 refs, $4 whether to read all of the target, $5 places in a block,
+-- $6 and $7 the sources and numbers of further blocks
 --
 -- Each `limit 1` keeps its lookup a probe of the key. Flattened into a join, it could become a scan
 -- of the whole workspace while statistics are stale, as they are after every first sync.
@@ -12,6 +13,8 @@ with wanted as (
     union all
     select id, generate_series(case when $4 then 0 else (place_count - 1) / $5 end, (place_count - 1) / $5)
     from sources where workspace_id = $1 and id = $2
+    union all
+    select * from unnest($6::uuid[], $7::integer[])
 )
 select s.id, s.revision, s.fingerprint, s.key, s.title, s.author, s.url,
     s.live_count, s.place_count, s.vacancy_count, s.chunk_count,

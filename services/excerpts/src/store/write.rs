@@ -3,6 +3,7 @@
 
 use anyhow::Context;
 use excerpta_foundation::Result;
+use excerpta_foundation::caller::Caller;
 use excerpta_foundation::copy::Copy;
 use sqlx::{Connection, PgConnection};
 use tokio::sync::mpsc;
@@ -21,14 +22,14 @@ pub struct Rows {
     sources: Vec<SourceWrite>,
     blocks: Vec<PartWrite>,
     chunks: Vec<PartWrite>,
-    added: Vec<LocationWrite>,
-    relocated: Vec<LocationWrite>,
+    added: Vec<Arrival>,
+    relocated: Vec<Arrival>,
     bulk: Option<Bulk>,
 }
 
 /// What goes by `COPY` instead.
 struct Bulk {
-    added: Vec<LocationWrite>,
+    added: Vec<Arrival>,
     chunks: mpsc::UnboundedReceiver<anyhow::Result<PartWrite>>,
     chunk_count: usize,
 }
@@ -45,6 +46,7 @@ struct SourceWrite {
     url: Option<String>,
     live_before: i32,
     live_count: i32,
+    lost: i32,
     place_count: i32,
     vacancy_count: i32,
     chunk_count: i32,
@@ -60,38 +62,59 @@ struct PartWrite {
     bytes: Vec<u8>,
 }
 
-#[derive(sqlx::Type)]
-#[sqlx(type_name = "location_write")]
-struct LocationWrite {
-    excerpt: Uuid,
-    source_id: Uuid,
-    block: i32,
+/// Who is writing, and to which plugin's excerpts.
+pub struct Author<'a> {
+    pub workspace_id: Uuid,
+    plugin_id: &'a str,
+    token_id: Option<Uuid>,
+    /// The member, and the sync that they take back.
+    undo: Option<(Uuid, Uuid)>,
+}
+
+impl<'a> Author<'a> {
+    pub fn of(provider: &'a Provider) -> Self {
+        let plugin = &provider.plugin;
+        Self {
+            workspace_id: provider.workspace_id(),
+            plugin_id: &plugin.id,
+            token_id: Some(plugin.token_id),
+            undo: None,
+        }
+    }
+
+    pub fn undoing(member: &Caller, plugin_id: &'a str, sync_id: Uuid) -> Self {
+        Self {
+            workspace_id: member.workspace_id(),
+            plugin_id,
+            token_id: None,
+            undo: Some((member.user_id(), sync_id)),
+        }
+    }
 }
 
 impl Rows {
     pub fn of(plan: Plan) -> anyhow::Result<Self> {
-        let target_id = plan.target.source.id;
         let mut rows = Self {
             counts: plan.changes_excerpts().then_some(plan.counts),
             sources: Vec::new(),
             blocks: Vec::new(),
             chunks: Vec::new(),
             added: Vec::new(),
-            relocated: locations(plan.relocated, target_id),
+            relocated: in_index_order(plan.relocated),
             bulk: None,
         };
         let chunk_count = plan.chunks.len();
-        let chunks = plan.chunks.into_iter().map(move |chunk| {
-            Ok(PartWrite { source_id: target_id, number: chunk.number, bytes: chunk.compress()? })
+        let chunks = plan.chunks.into_iter().map(|chunk| {
+            Ok(PartWrite { source_id: chunk.source_id, number: chunk.number, bytes: chunk.compress()? })
         });
-        let added = locations(plan.added, target_id);
+        let added = in_index_order(plan.added);
         if chunk_count < BULK_CHUNKS {
             rows.chunks = chunks.collect::<Result<_, _>>()?;
             rows.added = added;
         } else {
             rows.bulk = Some(Bulk { added, chunks: in_background(chunks), chunk_count });
         }
-        for roster in std::iter::once(plan.target).chain(plan.origins) {
+        for roster in plan.rosters {
             rows.add_source(roster)?;
         }
         Ok(rows)
@@ -104,7 +127,7 @@ impl Rows {
         }
         let changes = Some(roster.changes()).filter(|changes| !changes.is_empty());
         let changes = changes.map(postcard::to_stdvec).transpose()?;
-        let live_count = roster.live_count_after();
+        let (live_count, lost) = (roster.live_count_after(), roster.lost_count());
         let source = roster.source;
         self.sources.push(SourceWrite {
             id: source.id,
@@ -116,6 +139,7 @@ impl Rows {
             url: source.details.url,
             live_before: source.live_count,
             live_count,
+            lost,
             place_count: source.place_count,
             vacancy_count: source.vacancy_count,
             chunk_count: source.chunk_count,
@@ -125,11 +149,11 @@ impl Rows {
     }
 
     /// Gives the new revision, or `None` if what the plan was made from is not what is stored.
-    pub async fn store(mut self, connection: &mut PgConnection, provider: &Provider) -> Result<Option<Uuid>> {
+    pub async fn store(mut self, connection: &mut PgConnection, author: &Author<'_>) -> Result<Option<Uuid>> {
         let revision = Uuid::now_v7();
         let stored = match self.bulk.take() {
-            None => self.call(connection, provider, revision).await,
-            Some(bulk) => self.call_and_copy(bulk, connection, provider, revision).await,
+            None => self.call(connection, author, revision).await,
+            Some(bulk) => self.call_and_copy(bulk, connection, author, revision).await,
         };
         match stored {
             Ok(()) => Ok(Some(revision)),
@@ -141,21 +165,23 @@ impl Rows {
     async fn call(
         &self,
         connection: &mut PgConnection,
-        provider: &Provider,
+        author: &Author<'_>,
         revision: Uuid,
     ) -> sqlx::Result<()> {
         sqlx::query!(
-            "select store_plan($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
-            provider.workspace_id(),
-            provider.plugin.id,
-            provider.plugin.token_id,
+            "select store_plan($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+            author.workspace_id,
+            author.plugin_id,
+            author.token_id,
+            author.undo.map(|(user_id, _)| user_id),
+            author.undo.map(|(_, sync_id)| sync_id),
             revision,
             self.counts as Option<Counts>,
             &self.sources as &[SourceWrite],
             &self.blocks as &[PartWrite],
             &self.chunks as &[PartWrite],
-            &self.added as &[LocationWrite],
-            &self.relocated as &[LocationWrite],
+            &self.added as &[Arrival],
+            &self.relocated as &[Arrival],
         )
         .execute(connection)
         .await
@@ -166,12 +192,12 @@ impl Rows {
         &self,
         bulk: Bulk,
         connection: &mut PgConnection,
-        provider: &Provider,
+        author: &Author<'_>,
         revision: Uuid,
     ) -> sqlx::Result<()> {
         let mut transaction = connection.begin().await?;
-        self.call(&mut transaction, provider, revision).await?;
-        bulk.copy(&mut transaction, provider.workspace_id()).await?;
+        self.call(&mut transaction, author, revision).await?;
+        bulk.copy(&mut transaction, author.workspace_id).await?;
         transaction.commit().await
     }
 }
@@ -180,7 +206,7 @@ impl Bulk {
     async fn copy(mut self, transaction: &mut PgConnection, workspace_id: Uuid) -> sqlx::Result<()> {
         let statement = "copy excerpt_locations (workspace_id, ref, source_id, block) from stdin binary";
         let mut copy = Copy::start(transaction, statement).await?;
-        for LocationWrite { excerpt, source_id, block } in &self.added {
+        for Arrival { excerpt, source_id, block } in &self.added {
             copy.row(&[&workspace_id, excerpt, source_id, block]).await?;
         }
         copy.finish().await?;
@@ -197,11 +223,11 @@ impl Bulk {
 }
 
 /// Keeps the provider's other writers out until the transaction ends.
-pub async fn lock(transaction: &mut PgConnection, provider: &Provider) -> Result<()> {
+pub async fn lock(transaction: &mut PgConnection, author: &Author<'_>) -> Result<()> {
     sqlx::query!(
         "select from providers where workspace_id = $1 and plugin_id = $2 for no key update",
-        provider.workspace_id(),
-        provider.plugin.id,
+        author.workspace_id,
+        author.plugin_id,
     )
     .execute(transaction)
     .await?;
@@ -209,10 +235,9 @@ pub async fn lock(transaction: &mut PgConnection, provider: &Provider) -> Result
 }
 
 /// Sorted just enough to visit each part of the index once. A full sort would leave its pages half empty.
-fn locations(mut arrivals: Vec<Arrival>, source_id: Uuid) -> Vec<LocationWrite> {
+fn in_index_order(mut arrivals: Vec<Arrival>) -> Vec<Arrival> {
     arrivals.sort_unstable_by_key(|arrival| neighbourhood(arrival.excerpt));
-    let row = |Arrival { excerpt, block }| LocationWrite { excerpt, source_id, block };
-    arrivals.into_iter().map(row).collect()
+    arrivals
 }
 
 /// Runs an iterator on another thread, until its end or until the receiver is dropped.

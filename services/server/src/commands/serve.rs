@@ -92,5 +92,6 @@ async fn tidy(database: Database) {
 async fn forget_expired(database: &Database) -> excerpta_foundation::Result<()> {
     site::forget_expired(database).await?;
     idempotency::forget_expired(database).await?;
+    excerpta_excerpts::forget_expired_replacements(database).await?;
     excerpta_flashcards::forget_old_sessions(database).await
 }

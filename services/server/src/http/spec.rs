@@ -17,6 +17,7 @@ use utoipa::openapi::{
     components(schemas(Problem)),
     tags(
         (name = "Excerpts", description = "What a plugin writes and reads."),
+        (name = "Library", description = "The user's view of every plugin's sources and syncs."),
         (name = "Materials", description = "Excerpts and notes by their refs, and the actions on them."),
         (name = "Flashcards", description = "Decks and cards."),
         (name = "Review", description = "Each member's own study of the cards."),

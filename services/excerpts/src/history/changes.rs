@@ -1,0 +1,128 @@
+//! What a sync changed, excerpt by excerpt, with the text before and after.
+
+use excerpta_foundation::caller::Tenant;
+use excerpta_foundation::paging::{Page, Paging};
+use excerpta_foundation::{Error, Result};
+use foldhash::HashMap;
+use serde::Serialize;
+use sqlx::PgConnection;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::trail::{self, Spot, Step};
+use crate::lookup::Item;
+use crate::store::texts;
+
+/// Its key is the number of changes that earlier pages have passed.
+pub type ChangePaging = Paging<usize, 1000, 100>;
+
+#[derive(Serialize, ToSchema)]
+#[schema(examples(json!({
+    "ref": "5f0c1e7a-94b2-3d68-e1a7-0b9c4f62d835", "change": "inserted", "before": null,
+    "after": {
+        "sourceKey": "walden", "deleted": false, "externalId": "walden:1", "quote": "Simplify, simplify.",
+        "note": null, "location": null, "url": null, "color": null, "time": null, "anchor": null,
+    },
+})))]
+pub struct ExcerptChange {
+    #[schema(value_type = String)]
+    r#ref: Uuid,
+    change: ChangeKind,
+    /// `null` if the sync created the excerpt.
+    #[schema(required)]
+    before: Option<ExcerptVersion>,
+    after: ExcerptVersion,
+}
+
+/// An excerpt that was `moved` or `restored` may have been edited too.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum ChangeKind {
+    Inserted,
+    Updated,
+    Deleted,
+    Restored,
+    Moved,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ExcerptVersion {
+    source_key: String,
+    deleted: bool,
+    #[serde(flatten)]
+    item: Item,
+}
+
+pub async fn list(tenant: &Tenant, sync_id: Uuid, paging: ChangePaging) -> Result<Page<ExcerptChange>> {
+    let mut connection = tenant.warm_connection().await?;
+    let page = read_page(&mut connection, tenant.workspace_id(), sync_id, paging).await;
+    connection.finish(page)
+}
+
+async fn read_page(
+    connection: &mut PgConnection,
+    workspace_id: Uuid,
+    sync_id: Uuid,
+    mut paging: ChangePaging,
+) -> Result<Page<ExcerptChange>> {
+    let steps = trail::steps(connection, workspace_id, sync_id).await?;
+    if steps.is_empty() {
+        return Err(Error::not_found("sync"));
+    }
+    let rest = steps.into_iter().zip(1..).skip(paging.after);
+    let mut steps: Vec<(Step, usize)> = rest.take(usize::from(paging.limit) + 1).collect();
+    paging.shrink_to(steps.iter().map(|(step, _)| spots_of(step).map(|spot| spot.state.text.length).sum()));
+    steps.truncate(usize::from(paging.limit) + 1);
+
+    let spots: Vec<Spot> = steps.iter().flat_map(|(step, _)| spots_of(step)).collect();
+    let mut versions = versions_at(connection, workspace_id, &spots).await?.into_iter();
+    paging.page(steps, |(_, passed)| *passed).try_map(|(step, _)| {
+        let before = step.before.and_then(|_| versions.next());
+        let after = versions.next().ok_or_else(|| anyhow::anyhow!("a version was not read"))?;
+        Ok(ExcerptChange { r#ref: step.excerpt, change: kind_of(&step), before, after })
+    })
+}
+
+fn spots_of(step: &Step) -> impl Iterator<Item = Spot> {
+    step.before.into_iter().chain([step.after])
+}
+
+fn kind_of(Step { before, after, .. }: &Step) -> ChangeKind {
+    match before {
+        None => ChangeKind::Inserted,
+        Some(before) if before.source_id != after.source_id => ChangeKind::Moved,
+        Some(_) if after.state.removed => ChangeKind::Deleted,
+        Some(before) if before.state.removed => ChangeKind::Restored,
+        Some(_) => ChangeKind::Updated,
+    }
+}
+
+async fn versions_at(
+    connection: &mut PgConnection,
+    workspace_id: Uuid,
+    spots: &[Spot],
+) -> Result<Vec<ExcerptVersion>> {
+    let mut sources: Vec<Uuid> = spots.iter().map(|spot| spot.source_id).collect();
+    sources.sort_unstable();
+    sources.dedup();
+    let keys = sqlx::query_scalar!(
+        r#"select (select key from sources where workspace_id = $1 and id = wanted) as "key!"
+           from unnest($2::uuid[]) as wanted"#,
+        workspace_id,
+        &sources,
+    );
+    let keys = keys.fetch_all(&mut *connection).await?;
+    let keys: HashMap<Uuid, String> = sources.into_iter().zip(keys).collect();
+
+    let wanted: Vec<_> = spots.iter().map(|spot| spot.text()).collect();
+    let versions = texts::read(connection, workspace_id, &wanted, |index, text| {
+        let Spot { source_id, state, .. } = spots[index];
+        Ok(ExcerptVersion {
+            source_key: keys[&source_id].clone(),
+            deleted: state.removed,
+            item: serde_json::from_slice(text)?,
+        })
+    });
+    versions.await
+}
