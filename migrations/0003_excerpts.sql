@@ -89,7 +89,7 @@ create table syncs (
 
 create index undos on syncs (workspace_id, undoes) where undoes is not null;
 
--- What a sync did to one source: the state of each place that it touched, before and after.
+-- What a sync did to one source: each excerpt that it left there, before and after.
 create table sync_changes (
     workspace_id uuid not null,
     sync_id uuid not null,
@@ -98,14 +98,20 @@ create table sync_changes (
     live_after integer not null,
     -- Those that were live before, and were removed or moved away.
     lost integer not null,
-    changes bytea not null,
+    steps bytea not null,
+    -- Its title, author and URL before and after, if the sync changed them.
+    details bytea,
     primary key (workspace_id, sync_id, source_id)
 );
 
-alter table sync_changes alter changes set storage external;
+alter table sync_changes alter steps set storage external;
 
 -- Lists a source's syncs. The predicate has the same purpose as that of `sources_by_key`.
 create index sync_changes_by_source on sync_changes (workspace_id, source_id, sync_id)
     where source_id is not null;
+
+create function is_most(lost integer, live_before integer) returns boolean
+    language sql immutable
+    return lost > live_before / 2;
 
 create type synced_source as (key text, title text, live_before integer, live_after integer, lost integer);

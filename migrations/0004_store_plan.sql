@@ -16,7 +16,8 @@ create type source_write as (
     vacancy_count integer,
     chunk_count integer,
     -- Null if none of its excerpts changes.
-    changes bytea
+    steps bytea,
+    details bytea
 );
 
 create type part_write as (source_id uuid, number integer, bytes bytea);
@@ -71,13 +72,13 @@ begin
             end if;
         end if;
 
-        if source.changes is not null then
-            is_mass_removal := is_mass_removal or source.lost > source.live_before / 2;
+        if source.steps is not null then
+            is_mass_removal := is_mass_removal or is_most(source.lost, source.live_before);
             insert into sync_changes
-                (workspace_id, sync_id, source_id, live_before, live_after, lost, changes)
+                (workspace_id, sync_id, source_id, live_before, live_after, lost, steps, details)
             values (
                 workspace, new_revision, source.id,
-                source.live_before, source.live_count, source.lost, source.changes
+                source.live_before, source.live_count, source.lost, source.steps, source.details
             );
         end if;
     end loop;

@@ -20,8 +20,8 @@ create table replacements (
     foreign key (workspace_id, plugin_id) references installations on delete cascade
 );
 
--- Finds a plugin's oldest, to make room.
-create index replacements_by_plugin on replacements (workspace_id, plugin_id, id) where plugin_id is not null;
+-- Finds a plugin's oldest unfinished one, to make room.
+create index replacements_by_plugin on replacements (workspace_id, plugin_id, id) where counts is null;
 
 create table replacement_pages (
     workspace_id uuid not null,

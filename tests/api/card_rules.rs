@@ -157,3 +157,24 @@ fn any_markdown_is_refused_or_gives_nodes_that_can_be_sent_again() {
         }
     });
 }
+
+#[test]
+fn the_key_that_serde_reserves_is_refused_wherever_json_is_kept() {
+    let owner = SERVER.sign_up();
+    let plugin = owner.provider_with("plugin", &["flashcards:write"]);
+    let send = |method, path, body: Value| {
+        plugin
+            .call(method, path)
+            .bytes(body.to_string().replace("reserved", "$serde_json::private::RawValue"))
+    };
+    let cloze = |data| json!({"deckId": "", "type": "cloze", "prompt": [blank_node("x", "A")], "data": data});
+    let patch = json!({"upsert": [with(crate::quote("a"), "anchor", json!({"reserved": "x"}))]});
+
+    send("PATCH", "/v1/sources/book", patch).problem(400, "malformed_body");
+    send("POST", "/v1/cards", cloze(json!({"reserved": "x"}))).problem(400, "malformed_body");
+    // It comes first only once the supplied blanks are put last.
+    assert_eq!(
+        send("POST", "/v1/cards", cloze(json!({"blanks": null, "reserved": "x"}))).pointers(),
+        ["/data"]
+    );
+}

@@ -1,5 +1,7 @@
 //! The user's view of sources and syncs, and undo.
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use excerpta_harness::{Client, Plugin, Reply, User};
 use serde_json::{Value, json};
 
@@ -87,9 +89,11 @@ fn an_undo_puts_everything_back_and_can_be_undone() {
     let (owner, reader) = library();
     let (id, [book, old]) = sync_of_every_kind(&reader);
     let after = [reader.items("book"), reader.items("old")];
+    let rehearsed = owner.call("POST", &format!("/v1/syncs/{id}/undo?dryRun=true")).send();
+    assert_eq!((rehearsed.counts(), &rehearsed.ok()["syncId"]), ([1, 2, 2, 1], &Value::Null));
     let mut replies = at_once(3, |_| undo(&owner, &id));
     replies.sort_by_key(|reply| reply.status);
-    replies[1..].iter().for_each(|reply| drop(reply.problem(409, "sync_superseded")));
+    assert!(replies[1..].iter().all(|reply| reply.problem(409, "sync_superseded").contains("was undone")));
     let (undone, created) = (replies[0].field("syncId"), with(after[0][5].clone(), "deleted", true));
 
     assert_eq!(replies[0].counts(), [1, 2, 2, 1]);
@@ -151,4 +155,37 @@ fn a_page_of_long_changes_ends_early_and_misses_none() {
     let id = reader.replace("book", numbered(450, &"x".repeat(20_000))).field("syncId");
     let pages = owner.pages(&format!("/v1/syncs/{id}/changes"), 1000);
     assert_eq!((pages.len(), column(&pages.concat(), "ref")), (2, column(&reader.items("book"), "ref")));
+}
+
+#[test]
+fn an_undo_brings_back_the_title_unless_that_has_changed_again() {
+    let (owner, reader) = library();
+    reader.put("/v1/sources/book", json!({"title": "Walden", "items": quotes(&["a", "b"])})).ok();
+    undo(&owner, &reader.replace("book", quotes(&["a"])).field("syncId")).ok();
+    assert_eq!(reader.sources()[0]["title"], "Walden");
+
+    let id = reader.replace("book", quotes(&["a"])).field("syncId");
+    reader.patch("/v1/sources/book", json!({"title": "Later"})).ok();
+    undo(&owner, &id).ok();
+    assert_eq!(reader.sources()[0]["title"], "Later");
+}
+
+#[test]
+fn changes_are_paged_across_sources_and_a_made_up_cursor_is_refused() {
+    let (owner, reader) = library();
+    for (key, ids) in [("a", ["1", "2"]), ("b", ["3", "4"])] {
+        reader.replace(key, quotes(&ids)).ok();
+    }
+    let gathered = reader.replace("all", quotes(&["1", "2", "3", "4"])).field("syncId");
+    let path = format!("/v1/syncs/{}/changes", undo(&owner, &gathered).field("syncId"));
+    for limit in 1..=4 {
+        assert_eq!(column(&owner.pages(&path, limit).concat(), "change"), ["moved"; 4]);
+    }
+
+    let cursor = owner.get(&format!("{path}?limit=1")).field("nextCursor");
+    let cursor = String::from_utf8(URL_SAFE_NO_PAD.decode(cursor).unwrap()).unwrap();
+    for offset in (1..80).chain([-1, i32::MAX]) {
+        let cursor = URL_SAFE_NO_PAD.encode(cursor.replace(" 0 ", &format!(" {offset} ")));
+        owner.get(&format!("{path}?cursor={cursor}")).problem(400, "invalid_parameter");
+    }
 }

@@ -84,6 +84,15 @@ fn a_replacement_has_its_own_fields_and_limits() {
     SERVER.sql(&format!("update replacements set expires_at = now() {of_workspace}"));
     staging.commit(200_000, false).problem(404, "not_found");
 
+    let slow = Staging::begin(&reader, "large", json!({}));
+    (0..100).for_each(|_| drop(Staging::begin(&reader, "small", json!({})).commit(0, false).ok()));
+    slow.page(1, &[]).ok();
+    reader
+        .put(&format!("{}/pages/1?dryRun=true", slow.path), json!({"items": []}))
+        .problem(400, "invalid_parameter");
+    SERVER.sql(&format!("update replacements set text_bytes = 256 << 20 {of_workspace}"));
+    assert_eq!(slow.page(2, &numbered(1, "Words.")).pointers(), ["/items"]);
+
     let begun: Vec<_> = (0..101).map(|_| Staging::begin(&reader, "book", json!({}))).collect();
     assert_eq!([0, 1].map(|index| begun[index].page(1, &[]).status), [404, 204]);
 }

@@ -77,9 +77,9 @@ impl Ids {
     }
 }
 
-/// Equal for refs that lie together in an index.
-pub fn neighbourhood(excerpt: Uuid) -> u128 {
-    excerpt.as_u128() & !OWN_BITS
+/// Equal for refs that lie together in an index. Each further bit halves a neighbourhood.
+pub fn neighbourhood(excerpt: Uuid, further_bits: u32) -> u128 {
+    excerpt.as_u128() & !(OWN_BITS >> further_bits)
 }
 
 fn hash(key: u128, name: &str) -> u128 {

@@ -26,8 +26,8 @@ pub async fn begin(provider: &Provider, key: &Key, details: Details) -> Result<U
     provider.plugin.confirm().await?;
     let begun = sqlx::query_scalar!(
         "with oldest as (
-             delete from replacements where workspace_id = $1 and plugin_id = $2 and id <= (
-                 select id from replacements where workspace_id = $1 and plugin_id = $2
+             delete from replacements where workspace_id = $1 and plugin_id = $2 and counts is null and id <= (
+                 select id from replacements where workspace_id = $1 and plugin_id = $2 and counts is null
                  order by id desc offset $8::bigint - 1 limit 1
              )
          )
@@ -133,7 +133,7 @@ impl Replacement {
         let found = sqlx::query_as!(
             Self,
             r#"select key, title, author, url, item_count, text_bytes, counts as "counts: _", sync_id, revision
-               from replacements where workspace_id = $1 and id = $2 and plugin_id is not distinct from $3 and expires_at > now()
+               from replacements where workspace_id = $1 and id = $2 and plugin_id = $3 and expires_at > now()
                for no key update"#,
             provider.workspace_id(),
             id,
@@ -183,7 +183,7 @@ async fn commit(connection: &mut PgConnection, call: &SyncCall, id: Uuid, total:
         transaction.commit().await?;
         return Ok(Outcome {
             counts,
-            sync_id: replacement.sync_id,
+            sync_id: replacement.sync_id.filter(|_| !call.dry_run),
             revision: Revision(replacement.revision),
         });
     }

@@ -1,14 +1,14 @@
 //! A source's roster: a place for each excerpt, in the order first written. It holds all that a
 //! diff needs and none of the text, at about 45 bytes a place.
 //!
-//! [`Block`] and [`Change`] are stored with postcard, so their fields and their order are a format.
+//! A [`Block`] is stored with postcard, so its fields and their order are a format.
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::chunks::TextAddress;
-use crate::source::Source;
+use crate::source::{Details, Source};
 
 pub const PLACES_PER_BLOCK: i32 = 64;
 
@@ -36,7 +36,6 @@ pub struct Block {
 }
 
 /// What a sync did to one place. Old text stays where it is, so this is all that undo needs.
-#[derive(Serialize, Deserialize)]
 pub struct Change {
     pub place: i32,
     pub excerpt: Uuid,
@@ -64,6 +63,8 @@ impl Block {
 /// A source, with the blocks of its roster that a sync needs, and the changes made to them so far.
 pub struct Roster {
     pub source: Source,
+    /// As they were read.
+    pub stored_details: Details,
     /// In order. To append, they must include the source's last.
     blocks: Vec<Block>,
     changes: Vec<Change>,
@@ -71,7 +72,7 @@ pub struct Roster {
 
 impl Roster {
     pub fn new(source: Source, blocks: Vec<Block>) -> Self {
-        Self { source, blocks, changes: Vec::new() }
+        Self { stored_details: source.details.clone(), source, blocks, changes: Vec::new() }
     }
 
     pub fn places_at_hand(&self) -> usize {

@@ -9,7 +9,7 @@ pub const MAX_ENTRIES: u16 = 20_000;
 pub const MAX_STAGED_ITEMS: i32 = 200_000;
 pub const MAX_STAGED_BYTES: i64 = 256 << 20;
 pub const MAX_PAGE_NUMBER: i32 = 200_000;
-/// For each plugin. Past this, its oldest is dropped.
+/// Unfinished, for each plugin. Past this, its oldest is dropped.
 pub const MAX_REPLACEMENTS: i64 = 100;
 /// In code points of compact JSON.
 pub const MAX_ANCHOR_LENGTH: usize = 8000;

@@ -3,7 +3,7 @@
 use excerpta_foundation::caller::{Plugin, Tenant};
 use excerpta_foundation::paging::{Page, Paging, PagingByName, Pair};
 use excerpta_foundation::{Error, Result};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -38,7 +38,7 @@ pub struct Source {
     pub chunk_count: i32,
 }
 
-#[derive(Default, Clone, PartialEq)]
+#[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Details {
     pub title: String,
     pub author: Option<String>,

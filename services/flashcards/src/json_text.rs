@@ -1,5 +1,6 @@
 //! JSON that is stored in a text column and copied into answers as it is.
 
+use excerpta_foundation::validation::Checked;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use sqlx::encode::IsNull;
@@ -11,8 +12,16 @@ use sqlx::{Decode, Encode, Postgres, Type};
 pub struct JsonText(Box<RawValue>);
 
 impl JsonText {
+    /// For JSON that the service wrote.
     pub fn new(well_formed: impl Into<String>) -> Self {
-        Self(RawValue::from_string(well_formed.into()).expect("it was checked, or written here"))
+        Self(RawValue::from_string(well_formed.into()).expect("the service writes JSON"))
+    }
+
+    /// For a user's JSON. Serde does not keep an object that starts with its reserved key.
+    pub fn checked(well_formed: impl Into<String>) -> Checked<Self> {
+        RawValue::from_string(well_formed.into())
+            .map(Self)
+            .map_err(|error| format!("cannot be kept: {error}"))
     }
 
     pub fn of(value: &impl Serialize) -> Self {

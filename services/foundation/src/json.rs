@@ -4,13 +4,15 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{Deserializer, IgnoredAny, Visitor};
+use serde::de::{Deserializer, Visitor};
+use serde_json::value::RawValue;
 
 use crate::Result;
 use crate::body::{Form, malformed};
 
+/// It also refuses an object that starts with the key which serde reserves, and could not be kept.
 pub fn check_syntax(text: &str) -> Result<()> {
-    match serde_json::from_str::<IgnoredAny>(text) {
+    match serde_json::from_str::<&RawValue>(text) {
         Ok(_) => Ok(()),
         Err(error) => Err(malformed(format!("The body is not JSON: {error}."))),
     }

@@ -143,6 +143,10 @@ impl<Key: Display, const MAX: u16, const USUAL: u16> Paging<Key, MAX, USUAL> {
     }
 }
 
+pub fn bad_cursor() -> Error {
+    Error::bad_parameter("cursor", "must be a `nextCursor` of this list")
+}
+
 fn decode_cursor<Key: FromStr>(cursor: &str, route: &MatchedPath) -> Option<Key> {
     let text = String::from_utf8(URL_SAFE_NO_PAD.decode(cursor).ok()?).ok()?;
     text.strip_prefix(route.as_str())?.strip_prefix(' ').filter(|key| !key.contains('\0'))?.parse().ok()
@@ -172,7 +176,7 @@ impl<S: Send + Sync, Key: FromStr + Default, const MAX: u16, const USUAL: u16> F
             .cursor
             .filter(|cursor| !cursor.is_empty())
             .map_or_else(|| Some(Key::default()), |cursor| decode_cursor(&cursor, &route))
-            .ok_or_else(|| Error::bad_parameter("cursor", "must be a `nextCursor` of this list"))?;
+            .ok_or_else(bad_cursor)?;
         Ok(Self { limit, after, route })
     }
 }

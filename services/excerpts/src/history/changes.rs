@@ -1,7 +1,7 @@
 //! What a sync changed, excerpt by excerpt, with the text before and after.
 
 use excerpta_foundation::caller::Tenant;
-use excerpta_foundation::paging::{Page, Paging};
+use excerpta_foundation::paging::{Page, Paging, bad_cursor};
 use excerpta_foundation::{Error, Result};
 use foldhash::HashMap;
 use serde::Serialize;
@@ -9,12 +9,11 @@ use sqlx::PgConnection;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::trail::{self, Spot, Step};
+use super::trail::{self, Position, Spot, Step};
 use crate::lookup::Item;
 use crate::store::texts;
 
-/// Its key is the number of changes that earlier pages have passed.
-pub type ChangePaging = Paging<usize, 1000, 100>;
+pub type ChangePaging = Paging<Position, 1000, 100>;
 
 #[derive(Serialize, ToSchema)]
 #[schema(examples(json!({
@@ -66,18 +65,17 @@ async fn read_page(
     sync_id: Uuid,
     mut paging: ChangePaging,
 ) -> Result<Page<ExcerptChange>> {
-    let steps = trail::steps(connection, workspace_id, sync_id).await?;
+    let steps = trail::part(connection, workspace_id, sync_id, paging.after, paging.limit + 1).await?;
+    let mut steps = steps.ok_or_else(bad_cursor)?;
     if steps.is_empty() {
-        return Err(Error::not_found("sync"));
+        return Err(if paging.after.0.is_nil() { Error::not_found("sync") } else { bad_cursor() });
     }
-    let rest = steps.into_iter().zip(1..).skip(paging.after);
-    let mut steps: Vec<(Step, usize)> = rest.take(usize::from(paging.limit) + 1).collect();
     paging.shrink_to(steps.iter().map(|(step, _)| spots_of(step).map(|spot| spot.state.text.length).sum()));
     steps.truncate(usize::from(paging.limit) + 1);
 
     let spots: Vec<Spot> = steps.iter().flat_map(|(step, _)| spots_of(step)).collect();
     let mut versions = versions_at(connection, workspace_id, &spots).await?.into_iter();
-    paging.page(steps, |(_, passed)| *passed).try_map(|(step, _)| {
+    paging.page(steps, |(_, position)| *position).try_map(|(step, _)| {
         let before = step.before.and_then(|_| versions.next());
         let after = versions.next().ok_or_else(|| anyhow::anyhow!("a version was not read"))?;
         Ok(ExcerptChange { r#ref: step.excerpt, change: kind_of(&step), before, after })

@@ -2,5 +2,5 @@
 
 pub mod changes;
 pub mod syncs;
-mod trail;
+pub mod trail;
 pub mod undo;

@@ -45,7 +45,7 @@ pub struct SyncRecord {
     counts: Counts,
     /// Whether it removed or moved away more than half of a source.
     mass_removal: bool,
-    /// Up to 10 of those that it changed, from the one that lost most.
+    /// Up to 10 of those that it changed, with those that lost most of their excerpts first.
     sources: Vec<SyncedSource>,
 }
 
@@ -72,7 +72,7 @@ pub struct SyncFilter {
     /// With `pluginId`: only those that changed this source.
     #[param(value_type = SourceKey, inline, required = false)]
     source_key: Option<String>,
-    /// Only those that are marked so, or only those that are not.
+    /// Only those that are marked so, or only those that are not. With `sourceKey`, for that source.
     #[param(nullable = false)]
     mass_removal: Option<bool>,
 }

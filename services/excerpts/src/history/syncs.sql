@@ -11,7 +11,7 @@ select s.id as "id!", epoch_ms(synced_at) as "synced_at!", s.plugin_id as "plugi
             from sources where workspace_id = $1 and id = source_id
         )
         from sync_changes where workspace_id = $1 and sync_id = s.id
-        order by lost desc, live_after, source_id limit $8
+        order by is_most(lost, live_before) desc, lost desc, live_after, source_id limit $8
     ) as "sources!: Vec<SyncedSource>"
 from (
     (
@@ -22,8 +22,10 @@ from (
     ) union all (
         select sync.* from sync_changes c,
             lateral (select * from syncs where workspace_id = $1 and id = c.sync_id limit 1) as sync
-        where c.workspace_id = $1 and c.sync_id between $2 and $3 and ($6 is null or is_mass_removal = $6)
+        where c.workspace_id = $1 and c.sync_id between $2 and $3
+            and ($6 is null or is_most(c.lost, c.live_before) = $6)
             and c.source_id = (select id from sources where workspace_id = $1 and plugin_id = $4 and key = $5)
         order by c.sync_id desc limit $7
     )
 ) as s
+order by s.id desc

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use sqlx::{Connection, PgConnection};
 use uuid::Uuid;
 
-use super::trail::{self, Step};
+use super::trail::{self, Step, Trail};
 use crate::batch;
 use crate::plan::{Counts, Plan, Reversal};
 use crate::provider::Ids;
@@ -18,8 +18,8 @@ use crate::store::write::{self, Author, Rows};
 use crate::store::{survey, texts};
 use crate::sync::{self, HEAVY_PLACES};
 
-/// Gives its counts and its own id.
-pub async fn undo(editor: &Allowed<Editor>, sync_id: Uuid) -> Result<(Counts, Uuid)> {
+/// Gives its counts and, unless it is a dry run, its own id.
+pub async fn undo(editor: &Allowed<Editor>, sync_id: Uuid, dry_run: bool) -> Result<(Counts, Option<Uuid>)> {
     let sync = sqlx::query!(
         r#"select plugin_id, inserted + updated + deleted as "size!",
                (select hash_key from providers where workspace_id = $1 and plugin_id = s.plugin_id) as "hash_key!"
@@ -35,7 +35,7 @@ pub async fn undo(editor: &Allowed<Editor>, sync_id: Uuid) -> Result<(Counts, Uu
 
     let author = Author::undoing(editor, &sync.plugin_id, sync_id);
     let mut connection = editor.tenant().warm_connection().await?;
-    let undone = undo_on(&mut connection, &author, sync_id).await;
+    let undone = undo_on(&mut connection, &author, sync_id, dry_run).await;
     sync::disconnect(connection, turn, undone)
 }
 
@@ -43,28 +43,55 @@ async fn undo_on(
     connection: &mut PgConnection,
     author: &Author<'_>,
     sync_id: Uuid,
-) -> Result<(Counts, Uuid)> {
+    dry_run: bool,
+) -> Result<(Counts, Option<Uuid>)> {
     let workspace_id = author.workspace_id;
     let mut transaction = connection.begin().await?;
     write::lock(&mut transaction, author).await?;
-    let steps = trail::steps(&mut transaction, workspace_id, sync_id).await?;
+    let Trail { steps, details } = trail::whole(&mut transaction, workspace_id, sync_id).await?;
     let is_heavy = steps.len() > HEAVY_PLACES;
 
     let excerpts: Vec<Uuid> = steps.iter().map(|step| step.excerpt).collect();
     let left =
         steps.iter().filter_map(|step| step.before.filter(|before| before.source_id != step.after.source_id));
     let left = left.map(|spot| (spot.source_id, spot.place / PLACES_PER_BLOCK)).unzip();
-    let rosters = survey::holding(&mut transaction, workspace_id, &excerpts, &left).await?;
+    let mut rosters = survey::holding(&mut transaction, workspace_id, &excerpts, &left).await?;
     let current = run_heavy(is_heavy, || current_entries(&rosters, &steps))?;
-    require_unchanged(&mut transaction, workspace_id, &steps, &current).await?;
+    let changed = count_changed(&mut transaction, workspace_id, &steps, &current).await?;
+    if changed > 0 {
+        let undos = sqlx::query!(
+            "select id from syncs where workspace_id = $1 and undoes = $2 limit 1",
+            workspace_id,
+            sync_id
+        );
+        let detail = match undos.fetch_optional(&mut *transaction).await? {
+            Some(undo) => {
+                format!("It was undone by the sync {}, and its excerpts are not as it left them.", undo.id)
+            }
+            None => format!(
+                "{changed} of its {} excerpts have changed since. Undo the later syncs first.",
+                steps.len()
+            ),
+        };
+        return Err(Error::new(Kind::Conflict, "sync_superseded", detail));
+    }
     let reversals = reversals(&mut transaction, workspace_id, &steps, &current).await?;
 
+    for source in rosters.iter_mut().map(|roster| &mut roster.source) {
+        if let Some(change) = details.get(&source.id).filter(|change| change.after == source.details) {
+            source.details = change.before.clone();
+        }
+    }
     let plan = run_heavy(is_heavy, || Plan::undoing(rosters, &reversals))?;
     let counts = plan.counts;
+    if dry_run {
+        transaction.rollback().await?;
+        return Ok((counts, None));
+    }
     let stored = run_heavy(is_heavy, || Rows::of(plan))?.store(&mut transaction, author).await?;
     let id = stored.context("an undo was overtaken under its lock")?;
     transaction.commit().await?;
-    Ok((counts, id))
+    Ok((counts, Some(id)))
 }
 
 /// For each step, the source that holds its excerpt now, and its entry there.
@@ -80,12 +107,12 @@ fn current_entries(rosters: &[Roster], steps: &[Step]) -> anyhow::Result<Vec<(Uu
 }
 
 /// An excerpt that was edited and then edited back is as the sync left it, though its text is stored twice.
-async fn require_unchanged(
+async fn count_changed(
     connection: &mut PgConnection,
     workspace_id: Uuid,
     steps: &[Step],
     current: &[(Uuid, Entry)],
-) -> Result<()> {
+) -> Result<usize> {
     let (mut changed, mut rewritten, mut digests) = (0, Vec::new(), Vec::new());
     for (Step { after, .. }, (source_id, entry)) in steps.iter().zip(current) {
         if (*source_id, entry.state.removed) != (after.source_id, after.state.removed) {
@@ -97,15 +124,7 @@ async fn require_unchanged(
     }
     let as_left =
         texts::read(connection, workspace_id, &rewritten, |_, text| batch::digest_of_stored(text)).await?;
-    changed += as_left.iter().zip(&digests).filter(|(as_left, now)| as_left != now).count();
-    if changed > 0 {
-        let detail = format!(
-            "{changed} of its {} excerpts have changed since. Undo the later syncs first.",
-            steps.len()
-        );
-        return Err(Error::new(Kind::Conflict, "sync_superseded", detail));
-    }
-    Ok(())
+    Ok(changed + as_left.iter().zip(&digests).filter(|(as_left, now)| as_left != now).count())
 }
 
 async fn reversals(

@@ -8,7 +8,7 @@ use excerpta_foundation::params::{Id, Path, Query};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::write::SyncResult;
+use super::write::{Options, SyncResult};
 use crate::history::changes::{self, ChangePaging, ExcerptChange};
 use crate::history::syncs::{self, SyncFilter, SyncPaging, SyncRecord};
 use crate::history::undo;
@@ -85,13 +85,17 @@ pub async fn list_changes(
 /// is a sync too, and can be undone.
 #[utoipa::path(
     post, path = "/v1/syncs/{syncId}/undo", operation_id = "undoSync", tag = "Library",
-    security(("userToken" = ["editor"])), params(SyncPath),
+    security(("userToken" = ["editor"])), params(SyncPath, Options),
     responses(
         (status = 200, description = "What the undo changed.", body = SyncResult),
         (status = 409, description = "`sync_superseded`: an excerpt is no longer as the sync left it."),
     ),
 )]
-pub async fn undo_sync(editor: Allowed<Editor>, Path(path): Path<SyncPath>) -> Result<Json<SyncResult>> {
-    let (counts, id) = undo::undo(&editor, *path.sync_id).await?;
-    Ok(Json(SyncResult { counts, sync_id: Some(id) }))
+pub async fn undo_sync(
+    editor: Allowed<Editor>,
+    Path(path): Path<SyncPath>,
+    Query(options): Query<Options>,
+) -> Result<Json<SyncResult>> {
+    let (counts, sync_id) = undo::undo(&editor, *path.sync_id, options.dry_run).await?;
+    Ok(Json(SyncResult { counts, sync_id }))
 }

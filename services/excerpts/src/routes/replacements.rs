@@ -21,6 +21,11 @@ use crate::rules::MAX_PAGE_NUMBER;
 use crate::source::Key;
 use crate::sync::Outcome;
 
+/// `dryRun` belongs on the commit, and must not pass here in silence.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NoOptions {}
+
 #[derive(Serialize, ToSchema)]
 #[schema(examples(json!({"id": "01a4f0e9-2b57-7c10-9e64-7d3a58c1f0b2"})))]
 pub struct BegunReplacement {
@@ -30,7 +35,7 @@ pub struct BegunReplacement {
 
 /// Begin a replace that comes in pages
 ///
-/// Nothing changes until its commit. It expires in a day, or when the plugin has begun 100 later ones.
+/// Nothing changes until its commit. It expires in a day, or when the plugin has 100 later ones unfinished.
 #[utoipa::path(
     post, path = "/v1/sources/{key}/replacements", operation_id = "beginReplacement", tag = "Excerpts",
     security(("pluginToken" = [])), params(SourcePath), request_body = SourceDetails,
@@ -42,6 +47,7 @@ pub struct BegunReplacement {
 pub async fn begin(
     provider: Provider,
     Path(path): Path<SourcePath>,
+    _: Query<NoOptions>,
     body: Upload<MAX_SMALL_BYTES>,
 ) -> Result<(StatusCode, Json<BegunReplacement>)> {
     let key = Key::new(path.key)?;
@@ -77,6 +83,7 @@ pub struct PagePath {
 pub async fn stage(
     provider: Provider,
     Path(path): Path<PagePath>,
+    _: Query<NoOptions>,
     body: Upload<MAX_BATCH_BYTES>,
 ) -> Result<StatusCode> {
     let number = path.number.parse().ok().filter(|number| (0..=MAX_PAGE_NUMBER).contains(number));

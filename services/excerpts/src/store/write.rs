@@ -9,12 +9,14 @@ use sqlx::{Connection, PgConnection};
 use tokio::sync::mpsc;
 use uuid::Uuid;
 
+use crate::history::trail::{self, DetailsChange};
 use crate::plan::{Arrival, Counts, Plan};
 use crate::provider::{Provider, neighbourhood};
 use crate::roster::Roster;
 
 /// From this many chunks on, `COPY` is worth its extra round trips.
 const BULK_CHUNKS: usize = 10;
+const ARRIVALS_PER_SLICE: usize = 4096;
 
 /// A plan, in the shapes that `store_plan` takes.
 pub struct Rows {
@@ -50,7 +52,8 @@ struct SourceWrite {
     place_count: i32,
     vacancy_count: i32,
     chunk_count: i32,
-    changes: Option<Vec<u8>>,
+    steps: Option<Vec<u8>>,
+    details: Option<Vec<u8>>,
 }
 
 /// A roster block or a text chunk.
@@ -114,21 +117,24 @@ impl Rows {
         } else {
             rows.bulk = Some(Bulk { added, chunks: in_background(chunks), chunk_count });
         }
-        for roster in plan.rosters {
-            rows.add_source(roster)?;
+        for (steps, roster) in trail::encode(&plan.rosters)?.into_iter().zip(plan.rosters) {
+            rows.add_source(roster, steps)?;
         }
         Ok(rows)
     }
 
-    fn add_source(&mut self, roster: Roster) -> anyhow::Result<()> {
+    fn add_source(&mut self, roster: Roster, steps: Vec<u8>) -> anyhow::Result<()> {
         for block in roster.changed_blocks() {
             let bytes = postcard::to_stdvec(block)?;
             self.blocks.push(PartWrite { source_id: roster.source.id, number: block.number, bytes });
         }
-        let changes = Some(roster.changes()).filter(|changes| !changes.is_empty());
-        let changes = changes.map(postcard::to_stdvec).transpose()?;
+        let steps = Some(steps).filter(|_| !roster.changes().is_empty());
         let (live_count, lost) = (roster.live_count_after(), roster.lost_count());
-        let source = roster.source;
+        let (source, before) = (roster.source, roster.stored_details);
+        let is_renamed = source.revision.is_some() && before != source.details;
+        let details =
+            is_renamed.then(|| postcard::to_stdvec(&DetailsChange { before, after: source.details.clone() }));
+        let details = details.transpose()?;
         self.sources.push(SourceWrite {
             id: source.id,
             planned_from: source.revision,
@@ -143,7 +149,8 @@ impl Rows {
             place_count: source.place_count,
             vacancy_count: source.vacancy_count,
             chunk_count: source.chunk_count,
-            changes,
+            steps,
+            details,
         });
         Ok(())
     }
@@ -236,7 +243,9 @@ pub async fn lock(transaction: &mut PgConnection, author: &Author<'_>) -> Result
 
 /// Sorted just enough to visit each part of the index once. A full sort would leave its pages half empty.
 fn in_index_order(mut arrivals: Vec<Arrival>) -> Vec<Arrival> {
-    arrivals.sort_unstable_by_key(|arrival| neighbourhood(arrival.excerpt));
+    // A very large source's part would not stay in the processor's cache, so it is visited in slices.
+    let slice_bits = (arrivals.len() / ARRIVALS_PER_SLICE).checked_ilog2().unwrap_or(0);
+    arrivals.sort_unstable_by_key(|arrival| neighbourhood(arrival.excerpt, slice_bits));
     arrivals
 }
 

@@ -39,7 +39,9 @@ pub fn read(card: Object<'_>, r#type: CardType, prompt: Option<&Nodes<'_>>) -> O
         CardType::Boolean => drop(data.required("booleanAnswer")?.boolean()),
         CardType::Cloze if are_blanks_supplied && data.optional("blanks").is_none() => {
             kept(data.0)?;
-            return Some(JsonText::new(data.with(&[("blanks", supplied_blanks(blank_nodes)?.as_str())])));
+            return data
+                .0
+                .check(JsonText::checked(data.with(&[("blanks", supplied_blanks(blank_nodes)?.as_str())])));
         }
         CardType::Cloze => check_nodes_against(&read_blanks(data)?, blank_nodes),
         CardType::SingleChoice | CardType::MultipleChoice => read_options(data.required("options")?, r#type)?,

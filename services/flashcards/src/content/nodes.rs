@@ -58,7 +58,7 @@ pub fn kept(field: Field<'_>) -> Option<JsonText> {
         return field
             .refuse(format!("must have at most {MAX_KEPT_DEPTH} arrays and objects inside one another"));
     }
-    Some(JsonText::new(field.json()))
+    field.check(JsonText::checked(field.json()))
 }
 
 struct Walk<'a> {
