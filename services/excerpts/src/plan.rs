@@ -20,7 +20,6 @@ pub struct Plan {
     pub counts: Counts,
     /// The sources to write.
     pub rosters: Vec<Roster>,
-    pub details_changed: bool,
     pub chunks: Vec<NewChunk>,
     /// Excerpts that the survey found nowhere.
     pub added: Vec<Arrival>,
@@ -115,14 +114,11 @@ impl Plan {
             }
         }
 
-        let details = batch.details_after(&target.source.details);
-        let exists = target.source.place_count > 0;
-        let details_changed = exists && details != target.source.details;
-        target.source.details = details;
+        target.source.details = batch.details_after(&target.source.details);
         target.source.chunk_count = layout.chunk_count;
         target.source.fingerprint = batch.fingerprint();
         others.insert(0, target);
-        Self { counts, rosters: others, details_changed, chunks: layout.chunks, added, relocated }
+        Self { counts, rosters: others, chunks: layout.chunks, added, relocated }
     }
 
     /// `rosters` must hold each excerpt where it is, and each place that one returns to.
@@ -160,7 +156,7 @@ impl Plan {
         }
         counts.moved = relocated.len().try_into()?;
         counts.inserted = counts.moved;
-        Ok(Self { counts, rosters, details_changed: false, chunks: Vec::new(), added: Vec::new(), relocated })
+        Ok(Self { counts, rosters, chunks: Vec::new(), added: Vec::new(), relocated })
     }
 
     pub fn changes_excerpts(&self) -> bool {

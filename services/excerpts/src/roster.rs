@@ -75,6 +75,11 @@ impl Roster {
         Self { stored_details: source.details.clone(), source, blocks, changes: Vec::new() }
     }
 
+    /// Whether a source that is already stored gets another title, author or URL.
+    pub fn is_renamed(&self) -> bool {
+        self.source.revision.is_some() && self.stored_details != self.source.details
+    }
+
     pub fn places_at_hand(&self) -> usize {
         self.blocks.iter().map(|block| block.places.len()).sum()
     }

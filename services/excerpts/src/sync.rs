@@ -14,6 +14,7 @@ use uuid::Uuid;
 use crate::batch::{self, Batch};
 use crate::plan::{Counts, Plan, Survey};
 use crate::provider::Provider;
+use crate::roster::Roster;
 use crate::source::Key;
 use crate::store::survey;
 use crate::store::write::{self, Author};
@@ -116,7 +117,7 @@ impl SyncCall {
         let is_heavy = survey.target.places_at_hand() + batch.items().len() > HEAVY_PLACES;
         let plan = run_heavy(is_heavy, || Plan::new(survey, batch));
         let (counts, is_sync) = (plan.counts, plan.changes_excerpts());
-        if self.dry_run || !(is_sync || plan.details_changed) {
+        if self.dry_run || !(is_sync || plan.rosters.iter().any(Roster::is_renamed)) {
             return Ok(Some(Outcome::unwritten(counts, revision)));
         }
         let rows = run_heavy(is_heavy, || write::Rows::of(plan))?;

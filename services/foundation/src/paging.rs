@@ -143,6 +143,13 @@ impl<Key: Display, const MAX: u16, const USUAL: u16> Paging<Key, MAX, USUAL> {
     }
 }
 
+impl<const MAX: u16, const USUAL: u16> Paging<Uuid, MAX, USUAL> {
+    /// For a list that has the latest first. On the first page it wraps round to the highest of all ids.
+    pub fn highest_id(&self) -> Uuid {
+        Uuid::from_u128(self.after.as_u128().wrapping_sub(1))
+    }
+}
+
 pub fn bad_cursor() -> Error {
     Error::bad_parameter("cursor", "must be a `nextCursor` of this list")
 }

@@ -82,7 +82,7 @@ impl Versioned for Note {
 }
 
 /// A new note, or what to change in one. A field that is `null` is absent.
-#[derive(Default, Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"kind": "question", "title": "Simplify what?", "markdown": "Things, or *aims*?"})))]
 pub struct NoteFields {

@@ -88,8 +88,7 @@ pub async fn list(tenant: &Tenant, filter: &SyncFilter, paging: &SyncPaging) -> 
             "needs `pluginId`, because each plugin has its own keys",
         ));
     }
-    let last = Uuid::from_u128(paging.after.as_u128().wrapping_sub(1));
-    let syncs = select(tenant, filter, [Uuid::nil(), last], paging.rows_to_fetch()).await?;
+    let syncs = select(tenant, filter, [Uuid::nil(), paging.highest_id()], paging.rows_to_fetch()).await?;
     Ok(paging.page(syncs, |sync| sync.id))
 }
 

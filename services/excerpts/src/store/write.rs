@@ -130,8 +130,8 @@ impl Rows {
         }
         let steps = Some(steps).filter(|_| !roster.changes().is_empty());
         let (live_count, lost) = (roster.live_count_after(), roster.lost_count());
+        let is_renamed = roster.is_renamed();
         let (source, before) = (roster.source, roster.stored_details);
-        let is_renamed = source.revision.is_some() && before != source.details;
         let details =
             is_renamed.then(|| postcard::to_stdvec(&DetailsChange { before, after: source.details.clone() }));
         let details = details.transpose()?;

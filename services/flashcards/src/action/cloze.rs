@@ -36,18 +36,13 @@ impl<'a> Cloze<'a> {
         let first = clause.clone().filter(|_| is_classical_chinese(quote, &words));
         let last_word = words.last().cloned();
         let mut blanks = first.into_iter().chain(phrases).chain(clause).chain(last_word);
-        blanks.find_map(|blank| Some(Self::at(quote, blank)).filter(Self::is_fair))
+        let cuts = cuts_of(quote);
+        blanks.find_map(|blank| Some(Self::at(quote, &cuts, blank)).filter(Self::is_fair))
     }
 
-    fn at(quote: &'a str, blank: Range<usize>) -> Self {
-        let mut shown = 0..quote.len();
-        if weight(quote) > WHOLE_QUOTE_WEIGHT {
-            let breaks: Vec<usize> =
-                SentenceSegmenter::new(SentenceBreakInvariantOptions::default()).segment_str(quote).collect();
-            let starts_so_far = breaks.partition_point(|at| *at <= blank.start);
-            shown =
-                breaks[starts_so_far.saturating_sub(2)]..breaks[breaks.partition_point(|at| *at < blank.end)];
-        }
+    fn at(quote: &'a str, cuts: &[usize], blank: Range<usize>) -> Self {
+        let starts_so_far = cuts.partition_point(|at| *at <= blank.start);
+        let shown = cuts[starts_so_far.saturating_sub(2)]..cuts[cuts.partition_point(|at| *at < blank.end)];
         let (before, after) = (&quote[shown.start..blank.start], &quote[blank.end..shown.end]);
         Self { before: before.trim_start(), answer: &quote[blank], after: after.trim_end() }
     }
@@ -66,6 +61,14 @@ fn is_han(character: char) -> bool {
 /// A length in letters. A Chinese character says about as much as three.
 fn weight(text: &str) -> usize {
     text.chars().map(|character| if is_han(character) { 3 } else { 1 }).sum()
+}
+
+/// Where the part that a card shows may start and end.
+fn cuts_of(quote: &str) -> Vec<usize> {
+    if weight(quote) <= WHOLE_QUOTE_WEIGHT {
+        return vec![0, quote.len()];
+    }
+    SentenceSegmenter::new(SentenceBreakInvariantOptions::default()).segment_str(quote).collect()
 }
 
 fn words_of(quote: &str) -> Vec<Range<usize>> {

@@ -58,8 +58,9 @@ pub fn grade(card: &Card, TypedAnswers { mut answers }: TypedAnswers) -> Result<
     violations.into_result().map(|()| Grade { correct: blanks.iter().all(|blank| blank.correct), blanks })
 }
 
-/// Equal for answers that differ only in case, width, outer spaces or the curl of an apostrophe. Accents count, and so do raised and
-/// lowered digits, which a full compatibility mapping would flatten: 10² is not 102.
+/// Equal for answers that differ only in case, width, outer spaces or the curl of an apostrophe. Accents
+/// count, and so do raised and lowered digits, which a full compatibility mapping would flatten: 10² is
+/// not 102.
 fn folded(answer: &str) -> String {
     let is_width_variant = |character: char| matches!(character, '\u{3000}' | '\u{ff01}'..='\u{ffee}');
     let mut narrow = String::with_capacity(answer.len());

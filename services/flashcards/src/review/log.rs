@@ -128,23 +128,22 @@ pub async fn undo(write: &mut Write<'_>, id: Option<Uuid>) -> Result<ScheduledCa
 
 /// The latest first.
 pub async fn list(member: &Caller, card: Option<Uuid>, paging: &PagingById) -> Result<Page<Review>> {
-    let before = Some(paging.after).filter(|after| !after.is_nil()).unwrap_or(Uuid::max());
     let reviews = sqlx::query_as!(
         Review,
         r#"(
                select id as "id!", card_id as "card_id!", rating as "rating!: _", memory as "memory!: _"
-               from reviews where $3::uuid is null and workspace_id = $1 and user_id = $2 and id < $4
+               from reviews where $3::uuid is null and workspace_id = $1 and user_id = $2 and id <= $4
                order by id desc limit $5
            ) union all (
                select id, card_id, rating, memory from (
                    select * from reviews where workspace_id = $1 and card_id = $3 and user_id = $2 offset 0
                ) as of_card
-               where id < $4 order by id desc limit $5
+               where id <= $4 order by id desc limit $5
            )"#,
         member.workspace_id(),
         member.user_id(),
         card,
-        before,
+        paging.highest_id(),
         paging.rows_to_fetch(),
     );
     Ok(paging.page(member.tenant().fetch_all(reviews).await?, |review| review.id))

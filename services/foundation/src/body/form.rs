@@ -192,11 +192,8 @@ impl<'a> Field<'a> {
 impl<'a> Object<'a> {
     /// A field that is `null` is absent. Of two with one name the last counts, as in JavaScript.
     pub fn optional(self, name: &str) -> Option<Field<'a>> {
-        self.sent(name).filter(|field| field.json() != "null")
-    }
-
-    pub fn sent(self, name: &str) -> Option<Field<'a>> {
-        self.fields().filter(|(other, _)| *other == name).last().map(|(_, field)| field)
+        let (_, field) = self.fields().filter(|(other, _)| *other == name).last()?;
+        (field.json() != "null").then_some(field)
     }
 
     pub fn required(self, name: &str) -> Option<Field<'a>> {
