@@ -35,6 +35,9 @@ create table users (
     created_at timestamptz not null default now()
 );
 
+-- Lets a workspace be deleted without a look at every user.
+create index users_by_home on users (home_workspace_id);
+
 create table sessions (
     user_id uuid not null references users on delete cascade,
     id uuid not null,

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use sqlx::Row;
 
 use crate::generation::says_a_card;
+use crate::search::mark;
 use crate::spec::{Operation, operations};
 use crate::{LONG_AGO, MODELS, SERVER, quote};
 
@@ -41,6 +42,9 @@ const MATRIX: &[(&str, [u16; 9])] = &[
     ("createWorkspace",      [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
     ("listWorkspaces",       [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
     ("renameWorkspace",      [401,   403,   403,   403,   403,     OK,   404,   404,   OK]),
+    ("deleteWorkspace",      [401,   403,   403,   403,   403,     409,  404,   404,   OK]),
+    // With a wrong password, so that the cast stays. A plugin is refused before that.
+    ("deleteAccount",        [401,   403,   403,   403,   403,     403,  403,   403,   403]),
     ("listMembers",          [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
     ("changeMemberRole",     [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
     ("removeMember",         [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
@@ -69,6 +73,18 @@ const MATRIX: &[(&str, [u16; 9])] = &[
     ("getSync",              [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
     ("listSyncChanges",      [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
     ("undoSync",             [401,   403,   OK,    403,   403,     404,  404,   404,   OK]),
+    ("searchExcerpts",       [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("markExcerpt",          [401,   403,   OK,    403,   403,     404,  404,   404,   OK]),
+    ("listExcerptTags",      [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("listChanges",          [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("streamChanges",        [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("eraseSource",          [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
+    ("erasePluginData",      [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
+    ("listErasedSources",    [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("allowSource",          [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
+    ("allowPluginSources",   [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
+    ("searchNotes",          [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("searchCards",          [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
     ("getMaterial",          [401,   OK,    OK,    404,   403,     404,  404,   404,   OK]),
     ("listCitations",        [401,   OK,    OK,    404,   403,     404,  404,   404,   OK]),
     ("listActions",          [401,   OK,    OK,    404,   403,     404,  404,   404,   OK]),
@@ -174,6 +190,9 @@ impl Stage {
     fn stock(&mut self) {
         let (owner, excerpt) = (&self.owner, self.plugin.excerpt(quote(MARK)));
         let deck = owner.deck(MARK);
+        mark(owner, &excerpt, json!({"tags": [MARK]}));
+        self.plugin.upsert(&format!("{MARK}-{deck}"), [quote("erased")]).ok();
+        owner.delete(&format!("/v1/library/sources/{MARK}/{MARK}-{deck}")).ok();
         let blanks = json!({"blanks": [{"id": "1", "answer": MARK}]});
         let card = owner.card(json!({"deckId": deck, "type": "cloze", "prompt": MARK, "data": blanks}));
         let note = json!({"kind": "question", "title": MARK, "cites": [excerpt]});
@@ -189,6 +208,8 @@ impl Stage {
             ("/v1/installations/", self.plugin.token_id.clone()),
             ("/v1/replacements/", self.plugin.post("/v1/sources/book/replacements", json!({})).field("id")),
             ("/v1/syncs/", self.plugin.upsert("shelf", [quote(&format!("{MARK}-{deck}"))]).field("syncId")),
+            ("/v1/library/erased-sources/", format!("{MARK}-{deck}")),
+            ("/v1/excerpts/", excerpt.clone()),
             ("/v1/materials/", excerpt),
             ("/v1/notes/", owner.post("/v1/notes", note).field("ref")),
             ("/v1/reviews/", owner.review(&card, "good", Some(LONG_AGO)).field("id")),
@@ -209,6 +230,7 @@ impl Stage {
         let lists = [
             "/v1/me", "/v1/sessions", "/v1/members", "/v1/invitations", "/v1/installations", &tokens, "/v1/notes",
             "/v1/decks", "/v1/cards", "/v1/reviews", "/v1/reviews/settings", "/v1/ai/models", "/v1/ai/quotas", &session,
+            &format!("/v1/excerpts?pluginId={MARK}"), "/v1/library/erased-sources",
         ];
         let lists = lists.map(|path| self.owner.get(path).ok());
         [self.plugin.sources(), self.plugin.items("book"), lists.into()].concat()
@@ -250,7 +272,7 @@ impl Stage {
                 .replace("{userId}", &cast.target_member.id)
                 .replace("{syncId}", id)
                 .replace("{number}", "1")
-                .replace("{key}", "book")
+                .replace("{key}", if operation.id == "allowSource" { id } else { "book" })
                 .replace("{purpose}", "flashcardGeneration");
         let query = if operation.id == "deleteDeck" { "?withCards=true" } else { "" };
         let call = self.callers[caller].call(&operation.method, &(path + query));
@@ -285,6 +307,7 @@ fn body_for(cast: &Cast, operation: &Operation) -> Option<Value> {
             let workspace = cast.host.post("/v1/workspaces", json!({"name": "Club"})).ok();
             json!({"invitation": cast.host.in_workspace(workspace["id"].as_str().unwrap()).invite("viewer")})
         }
+        "deleteAccount" => json!({"password": "not the password"}),
         "assignModel" => json!({"baseUrl": cast.model.base_url, "model": "another"}),
         _ => operation.request_example()?,
     })
@@ -314,7 +337,8 @@ fn every_operation_has_a_row() {
     assert_eq!(operations().iter().map(|operation| &*operation.id).collect::<BTreeSet<_>>(), rows);
 }
 
-/// Checks the rows of these tags. `stage_lasts` unless a call may end a membership or an installation.
+/// Checks the rows of these tags. `stage_lasts` unless a call may end a membership, an installation
+/// or a source.
 fn check_rows(is_chosen: impl Fn(&str) -> bool, stage_lasts: bool) {
     let (operations, mut cast) = (operations(), Cast::new());
     let mut stage = None;
@@ -331,7 +355,7 @@ fn check_rows(is_chosen: impl Fn(&str) -> bool, stage_lasts: bool) {
     }
 }
 
-const MANAGEMENT: [&str; 3] = ["Accounts", "Workspaces", "Installations"];
+const MANAGEMENT: [&str; 4] = ["Accounts", "Workspaces", "Installations", "Erasing"];
 
 #[test]
 fn each_caller_gets_what_its_row_says_in_management() {
@@ -344,7 +368,12 @@ fn each_caller_gets_what_its_row_says_elsewhere() {
 }
 
 /// Statements that concern a user or the whole site, by a phrase that only they hold.
-const ACROSS_WORKSPACES: [&str; 6] = [
+const ACROSS_WORKSPACES: &[&str] = &[
+    "select workspace_id from members where user_id = $1",
+    "select workspace_id from change_logs where index_due_at",
+    "select workspace_id from change_logs where oldest_at",
+    "select workspace_id from search_segments where stale_since",
+    "where workspace_id = watched",
     "where m.user_id = $1 and m.workspace_id > $2",
     "update site set secret_proof",
     "delete from password_attempts where forgotten_at",

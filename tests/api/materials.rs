@@ -19,6 +19,7 @@ fn a_ref_resolves_after_removal_a_move_disabling_and_uninstalling() {
     let mut expected = json!({
         "kind": "excerpt", "ref": excerpt, "externalId": "n1", "quote": "Words.", "note": "Mine.", "location": null,
         "url": null, "color": null, "time": -5, "anchor": item["anchor"], "deleted": false, "pluginId": "reader",
+        "hidden": false, "tags": [],
         "label": "reader", "source": {"key": "book", "title": "", "author": null, "url": null}, "openUrl": null,
     });
     assert_eq!(reader.get(&path).ok(), expected);

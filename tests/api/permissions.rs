@@ -6,7 +6,16 @@ use serde_json::{Value, json};
 use crate::generation::says_a_card;
 use crate::{MODELS, SERVER, quote};
 
-const READ: &[&str] = &["list decks", "get deck", "list cards", "get card"];
+const READ: &[&str] = &["list decks", "get deck", "list cards", "get card", "search cards", "follow changes"];
+const MATERIALS: &[&str] = &[
+    "follow changes",
+    "get other's excerpt",
+    "get user's note",
+    "list notes",
+    "search excerpts",
+    "search notes",
+    "list tags",
+];
 const MANAGE: &[&str] = &["change deck", "change card", "delete card", "delete deck"];
 const WRITE: &[&str] = &["create deck", "create card", "create batch", "make flashcard"];
 const GENERATE: &[&str] = &["generate", "open AI session"];
@@ -25,6 +34,8 @@ fn open_to(permissions: &[&str]) -> Vec<&'static str> {
         ("get deck", format!("GET /v1/decks/{deck}"), &none),
         ("list cards", "GET /v1/cards".into(), &none),
         ("get card", format!("GET /v1/cards/{card}"), &none),
+        ("search cards", "GET /v1/cards/search".into(), &none),
+        ("follow changes", "GET /v1/changes".into(), &none),
         ("change deck", format!("PATCH /v1/decks/{deck}"), &json!({"name": "Renamed"})),
         ("change card", format!("PATCH /v1/cards/{card}"), &json!({"tags": ["a"]})),
         ("delete card", format!("DELETE /v1/cards/{card}"), &none),
@@ -43,6 +54,10 @@ fn open_to(permissions: &[&str]) -> Vec<&'static str> {
         ("get other's excerpt", format!("GET /v1/materials/{other}"), &none),
         ("get user's note", format!("GET /v1/materials/{note}"), &none),
         ("list notes", "GET /v1/notes".into(), &none),
+        ("search excerpts", "GET /v1/excerpts".into(), &none),
+        ("search notes", "GET /v1/notes/search".into(), &none),
+        ("list tags", "GET /v1/library/tags".into(), &none),
+        ("hide own excerpt", format!("PATCH /v1/excerpts/{own}"), &json!({"hidden": true})),
         ("act on other's excerpt", format!("POST /v1/materials/{other}/actions/card"), &json!({})),
         ("change note", format!("PATCH /v1/notes/{note}"), &json!({"title": "Its"})),
         ("list due cards", "GET /v1/reviews/due".into(), &none),
@@ -62,7 +77,7 @@ fn open_to(permissions: &[&str]) -> Vec<&'static str> {
 #[test]
 fn each_permission_opens_its_own_calls() {
     assert_eq!(open_to(&[]), [""; 0]);
-    assert_eq!(open_to(&["materials:read"]), ["get other's excerpt", "get user's note", "list notes"]);
+    assert_eq!(open_to(&["materials:read"]), MATERIALS);
     assert_eq!(open_to(&["flashcards:read"]), READ);
     assert_eq!(open_to(&["flashcards:write"]), WRITE);
     assert_eq!(open_to(&["flashcards:manage"]), [READ, MANAGE].concat());

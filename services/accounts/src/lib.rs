@@ -1,5 +1,6 @@
 //! Users, their sessions, workspaces, members and invitations. It uses only `foundation`.
 
+mod deletion;
 mod invitations;
 mod me;
 mod members;
@@ -25,8 +26,9 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(sessions::revoke))
         .routes(routes!(me::describe))
         .routes(routes!(me::change_password))
+        .routes(routes!(deletion::delete_account))
         .routes(routes!(workspaces::create, workspaces::list))
-        .routes(routes!(workspaces::rename))
+        .routes(routes!(workspaces::rename, deletion::delete_workspace))
         .routes(routes!(members::list))
         .routes(routes!(members::change_role, members::remove))
         .routes(routes!(invitations::create, invitations::list))

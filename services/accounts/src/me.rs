@@ -1,6 +1,6 @@
 //! The caller's own identity and password.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use axum::Json;
 use axum::extract::{ConnectInfo, State};
@@ -11,7 +11,9 @@ use excerpta_foundation::error::Kind;
 use excerpta_foundation::validation::{Validate, Violations};
 use excerpta_foundation::{App, Error, Result};
 use serde::{Deserialize, Serialize};
+use sqlx::PgTransaction;
 use utoipa::ToSchema;
+use uuid::Uuid;
 
 use crate::password::{self, Password};
 use crate::throttle::Guess;
@@ -104,31 +106,52 @@ pub async fn change_password(
     user: User,
     Valid(change): Valid<PasswordChange>,
 ) -> Result<StatusCode> {
-    let account = sqlx::query!("select email_key, password_hash from users where id = $1", user.id)
-        .fetch_one(app.site_database().pool())
-        .await?;
-    let guess = Guess::admit(&app, &account.email_key, client.ip()).await?;
-    if !password::matches(&change.current_password, Some(&account.password_hash)).await? {
-        return Err(wrong_password());
-    }
-    guess.forgive(&app).await?;
-
+    let confirmed =
+        ConfirmedPassword::check(&app, user, client.ip(), "currentPassword", &change.current_password)
+            .await?;
     let new_hash = password::hash(&change.new_password).await?;
-    let mut transaction = app.site_database().pool().begin().await?;
-    // The operator may have reset it while the two hashes were being worked out.
-    sqlx::query!(
-        "select id from users where id = $1 and password_hash = $2 for no key update",
-        user.id,
-        account.password_hash
-    )
-    .fetch_optional(&mut *transaction)
-    .await?
-    .ok_or_else(wrong_password)?;
+    let mut transaction = confirmed.begin(&app).await?;
     password::replace(&mut transaction, user.id, &new_hash, Some(user.session_id)).await?;
     transaction.commit().await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-fn wrong_password() -> Error {
-    Error::new(Kind::Forbidden, "wrong_password", "`currentPassword` is wrong.")
+/// A signed-in user has given their password again.
+pub struct ConfirmedPassword {
+    user_id: Uuid,
+    hash: String,
+    field: &'static str,
+}
+
+impl ConfirmedPassword {
+    pub async fn check(app: &App, user: User, from: IpAddr, field: &'static str, sent: &str) -> Result<Self> {
+        let account = sqlx::query!("select email_key, password_hash from users where id = $1", user.id)
+            .fetch_optional(app.site_database().pool())
+            .await?
+            .ok_or_else(|| wrong_password(field))?;
+        let guess = Guess::admit(app, &account.email_key, from).await?;
+        if !password::matches(sent, Some(&account.password_hash)).await? {
+            return Err(wrong_password(field));
+        }
+        guess.forgive(app).await?;
+        Ok(Self { user_id: user.id, hash: account.password_hash, field })
+    }
+
+    /// Locks the account, and checks that the operator has not reset the password meanwhile.
+    pub async fn begin(self, app: &App) -> Result<PgTransaction<'static>> {
+        let mut transaction = app.site_database().pool().begin().await?;
+        sqlx::query!(
+            "select id from users where id = $1 and password_hash = $2 for update",
+            self.user_id,
+            self.hash
+        )
+        .fetch_optional(&mut *transaction)
+        .await?
+        .ok_or_else(|| wrong_password(self.field))?;
+        Ok(transaction)
+    }
+}
+
+fn wrong_password(field: &str) -> Error {
+    Error::new(Kind::Forbidden, "wrong_password", format!("`{field}` is wrong."))
 }

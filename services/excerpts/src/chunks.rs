@@ -2,6 +2,7 @@
 //! rewritten by a sync. Postgres's cost goes by rows and bytes, and this spends few of either.
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use anyhow::Context;
 use bytes::Bytes;
@@ -23,7 +24,7 @@ thread_local! {
 }
 
 /// Where one version of an excerpt's text is, among its source's chunks.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TextAddress {
     pub chunk: i32,
     pub start: usize,
@@ -31,8 +32,12 @@ pub struct TextAddress {
 }
 
 impl TextAddress {
+    pub fn range(self) -> Range<usize> {
+        self.start..self.start + self.length
+    }
+
     pub fn within(self, chunk: &[u8]) -> anyhow::Result<&[u8]> {
-        chunk.get(self.start..self.start + self.length).context("a text chunk is too short")
+        chunk.get(self.range()).context("a text chunk is too short")
     }
 }
 

@@ -1,4 +1,4 @@
-//! Providers, sources and their excerpts. It uses only `foundation`.
+//! Providers, sources and their excerpts. It uses `foundation` and `search`.
 //!
 //! A sync goes `batch` (parse and validate) → `store::survey` (read what is there) → `plan` (a pure
 //! diff) → `store::write`, and `sync` leads it through them. `roster` and `chunks` are the two
@@ -6,19 +6,26 @@
 
 mod batch;
 mod chunks;
+pub mod erasure;
 mod history;
 mod items;
 mod lookup;
+mod marks;
 mod plan;
 mod provider;
 mod replacement;
 mod roster;
 mod routes;
 mod rules;
+mod search;
 mod source;
 mod store;
 mod sync;
 
+pub use history::expiry::expire_syncs;
 pub use lookup::{Excerpt, Item, find, missing_among};
 pub use replacement::forget_expired_replacements;
-pub use routes::routes;
+pub use routes::schemas::excerpt_example;
+pub use routes::{Options, routes};
+pub use search::EXCERPTS;
+pub use source::LibraryPaging;

@@ -1,10 +1,10 @@
-//! Finds excerpts by ref. A ref resolves for ever: after a removal, a move and an uninstall.
+//! Finds excerpts by ref. A ref resolves until it is erased: after a removal, a move and an uninstall.
 
 use std::collections::HashSet;
 
-use anyhow::Context;
 use excerpta_foundation::Result;
 use excerpta_foundation::caller::Tenant;
+use excerpta_foundation::changes::Locator;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -12,16 +12,15 @@ use sqlx::PgConnection;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::chunks::TextAddress;
-use crate::roster::Block;
-use crate::routes::schemas::anchor;
-use crate::store::texts;
+use crate::routes::schemas::{anchor, excerpt_example};
+use crate::store::located::{self, Located, Wanted};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// An excerpt, and where it comes from.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[schema(examples(json!(excerpt_example())))]
 pub struct Excerpt {
     #[schema(inline)]
     kind: Kind,
@@ -32,6 +31,11 @@ pub struct Excerpt {
     pub r#ref: Uuid,
     /// Whether it is marked removed.
     deleted: bool,
+    #[serde(skip)]
+    pub(crate) locator: Locator,
+    /// This and `tags` are the user's own. To a plugin without `materials:read`, every excerpt looks unmarked.
+    hidden: bool,
+    tags: Vec<String>,
     pub plugin_id: String,
     /// The provider's name for itself.
     label: String,
@@ -55,7 +59,7 @@ pub struct Item {
     external_id: String,
     pub quote: String,
     #[schema(required)]
-    note: Option<String>,
+    pub(crate) note: Option<String>,
     #[schema(required)]
     pub location: Option<String>,
     #[schema(required)]
@@ -93,45 +97,55 @@ impl Origin {
     }
 }
 
-/// Whichever plugin wrote it: the caller decides who may see it.
-pub async fn find(tenant: &Tenant, excerpt: Uuid) -> Result<Option<Excerpt>> {
-    let place = sqlx::query!(
-        r#"select s.id, s.plugin_id, s.key, s.title, s.author, s.url, p.label, p.open_url, (
-               select entries from roster_blocks
-               where workspace_id = $1 and source_id = l.source_id and number = l.block
-           ) as "block!"
-           from excerpt_locations l,
-               lateral (select * from sources where workspace_id = $1 and id = l.source_id limit 1) s,
-               lateral (select * from providers where workspace_id = $1 and plugin_id = s.plugin_id limit 1) p
-           where l.workspace_id = $1 and l.ref = $2"#,
-        tenant.workspace_id(),
-        excerpt,
-    );
-    let Some(place) = tenant.fetch_all(place).await?.pop() else { return Ok(None) };
-    let mut entries = Block::decode(&place.block)?.into_entries();
-    let (_, entry) =
-        entries.find(|(_, entry)| entry.excerpt == excerpt).context("a block lacks its excerpt")?;
-    let item = read_item(tenant, place.id, entry.state.text).await?;
+impl Excerpt {
+    fn new(found: &Located<'_>, item: Item) -> Self {
+        let source = found.source;
+        let template = source.open_url.as_deref().filter(|template| !template.is_empty());
+        let registered = template.map(|template| fill_in(template, &source.key, &item.external_id));
+        Self {
+            open_url: registered.or_else(|| item.url.clone()).or_else(|| source.url.clone()),
+            kind: Kind::Excerpt,
+            item,
+            r#ref: found.locator.id,
+            locator: found.locator,
+            deleted: found.removed,
+            hidden: found.hidden,
+            tags: found.tags.into(),
+            plugin_id: source.plugin_id.clone(),
+            label: source.label.clone(),
+            source: Origin {
+                key: source.key.clone(),
+                title: source.title.clone(),
+                author: source.author.clone(),
+                url: source.url.clone(),
+            },
+        }
+    }
 
-    let template = place.open_url.filter(|template| !template.is_empty());
-    let registered = template.map(|template| fill_in(&template, &place.key, &item.external_id));
-    Ok(Some(Excerpt {
-        open_url: registered.or_else(|| item.url.clone()).or_else(|| place.url.clone()),
-        kind: Kind::Excerpt,
-        item,
-        r#ref: excerpt,
-        deleted: entry.state.removed,
-        plugin_id: place.plugin_id,
-        label: place.label,
-        source: Origin { key: place.key, title: place.title, author: place.author, url: place.url },
-    }))
+    /// For a plugin that may read only what it wrote itself.
+    pub fn without_marks(self) -> Self {
+        Self { hidden: false, tags: Vec::new(), ..self }
+    }
 }
 
-async fn read_item(tenant: &Tenant, source_id: Uuid, address: TextAddress) -> Result<Item> {
+/// Whichever plugin wrote it: the caller decides who may see it.
+pub async fn find(tenant: &Tenant, excerpt: Uuid) -> Result<Option<Excerpt>> {
     let mut connection = tenant.warm_connection().await?;
-    let parse = |_, text: &[u8]| Ok(serde_json::from_slice(text)?);
-    let items = texts::read(&mut connection, tenant.workspace_id(), &[(source_id, address)], parse).await;
-    Ok(connection.finish(items)?.pop().context("an item was not read")?)
+    let found = read(&mut connection, tenant.workspace_id(), Wanted::Ref(excerpt)).await;
+    Ok(connection.finish(found)?.pop())
+}
+
+pub(crate) async fn read(
+    connection: &mut PgConnection,
+    workspace_id: Uuid,
+    wanted: Wanted<'_>,
+) -> Result<Vec<Excerpt>> {
+    let mut excerpts = Vec::new();
+    let keep = |found: &Located<'_>, text: &[u8]| {
+        excerpts.push(Excerpt::new(found, serde_json::from_slice(text)?));
+        Ok(())
+    };
+    located::visit(connection, workspace_id, wanted, keep).await.map(|()| excerpts)
 }
 
 fn fill_in(template: &str, source_key: &str, external_id: &str) -> String {

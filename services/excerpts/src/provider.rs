@@ -3,11 +3,15 @@
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use excerpta_foundation::caller::Plugin;
+use excerpta_foundation::changes::{Changes, Subject};
 use excerpta_foundation::database::WarmConnection;
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::{App, Error, Result, queue};
 use siphasher::sip128::SipHasher13;
+use sqlx::PgConnection;
 use uuid::Uuid;
+
+use crate::store::{survey, write};
 
 /// The bits of a ref that come from the whole id. The others come from its stem.
 const OWN_BITS: u128 = u128::MAX >> 24;
@@ -27,6 +31,10 @@ impl Provider {
     pub async fn connect(&self) -> Result<WarmConnection<'_>> {
         self.plugin.confirm().await?;
         self.plugin.tenant.warm_connection().await
+    }
+
+    pub async fn lock(&self, transaction: &mut PgConnection) -> Result<()> {
+        write::lock(transaction, self.workspace_id(), &self.plugin.id).await
     }
 }
 
@@ -92,15 +100,35 @@ pub async fn register(plugin: &Plugin, label: &str, open_url: Option<&str>) -> R
         Some(ids) => Some(ids.wait_in_line().await),
         None => None,
     };
-    sqlx::query!(
+    let workspace_id = plugin.tenant.workspace_id();
+    let mut transaction = plugin.tenant.pool().begin().await?;
+    let changed = sqlx::query!(
         "insert into providers (workspace_id, plugin_id, label, open_url) values ($1, $2, $3, $4)
-         on conflict (workspace_id, plugin_id) do update set label = $3, open_url = $4",
-        plugin.tenant.workspace_id(),
+         on conflict (workspace_id, plugin_id) do update set label = $3, open_url = $4
+         where (providers.label, providers.open_url) is distinct from ($3, $4)",
+        workspace_id,
         plugin.id,
         label,
         open_url,
-    )
-    .execute(plugin.tenant.pool())
-    .await?;
-    Ok(())
+    );
+    if changed.execute(&mut *transaction).await?.rows_affected() > 0 {
+        log_every_excerpt(&mut transaction, workspace_id, &plugin.id).await?;
+    }
+    Ok(transaction.commit().await?)
+}
+
+/// Each of them is shown with its provider's label and link.
+async fn log_every_excerpt(
+    transaction: &mut PgConnection,
+    workspace_id: Uuid,
+    plugin_id: &str,
+) -> Result<()> {
+    let sources = sqlx::query_scalar!(
+        "select id from sources where workspace_id = $1 and plugin_id = $2 and key is not null",
+        workspace_id,
+        plugin_id,
+    );
+    let (sources, mut changes) = (sources.fetch_all(&mut *transaction).await?, Changes::default());
+    changes.add(Subject::Excerpt, survey::locators_in(transaction, workspace_id, &sources).await?);
+    Ok(changes.log(transaction, workspace_id).await?)
 }

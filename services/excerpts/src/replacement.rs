@@ -12,18 +12,26 @@ use sqlx::{Connection, PgConnection};
 use uuid::Uuid;
 
 use crate::batch::{Batch, Item};
-use crate::chunks;
 use crate::plan::Counts;
 use crate::provider::Provider;
 use crate::rules::{MAX_REPLACEMENTS, MAX_STAGED_BYTES, MAX_STAGED_ITEMS};
 use crate::source::{Details, Key};
 use crate::sync::{self, HEAVY_PLACES, Outcome, SyncCall};
+use crate::{chunks, erasure};
 
 /// The stored format of a page, with postcard and zstd.
 type PackedItem<'a> = (Uuid, Uuid, &'a [u8]);
 
 pub async fn begin(provider: &Provider, key: &Key, details: Details) -> Result<Uuid> {
     provider.plugin.confirm().await?;
+    let erased = sqlx::query!(
+        "select id from sources where workspace_id = $1 and id = $2 and erased_at is not null",
+        provider.workspace_id(),
+        provider.ids.source(key.as_str()),
+    );
+    if !provider.plugin.tenant.fetch_all(erased).await?.is_empty() {
+        return Err(erasure::blocked());
+    }
     let begun = sqlx::query_scalar!(
         "with oldest as (
              delete from replacements where workspace_id = $1 and plugin_id = $2 and counts is null and id <= (
@@ -168,6 +176,7 @@ impl Commit {
         let call = SyncCall { provider, key: Key::new(found.key)?, dry_run, preconditions };
         let mut connection = call.provider.connect().await?;
         let outcome = commit(&mut connection, &call, id, total).await;
+        call.provider.plugin.tenant.announce_changes();
         sync::disconnect(connection, turn, outcome)
     }
 }

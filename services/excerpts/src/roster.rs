@@ -4,6 +4,7 @@
 //! A [`Block`] is stored with postcard, so its fields and their order are a format.
 
 use anyhow::Context;
+use excerpta_foundation::changes::Locator;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -53,6 +54,11 @@ impl Block {
     /// The entries, each with its place.
     pub fn into_entries(self) -> impl Iterator<Item = (i32, Entry)> {
         (self.first_place()..).zip(self.places).filter_map(|(place, entry)| Some((place, entry?)))
+    }
+
+    pub fn into_states(self, source_id: Uuid) -> impl Iterator<Item = (Locator, State)> {
+        self.into_entries()
+            .map(move |(place, it)| (Locator { group: source_id, place, id: it.excerpt }, it.state))
     }
 
     fn first_place(&self) -> i32 {
@@ -146,6 +152,14 @@ impl Roster {
     /// In the order of their places.
     pub fn changes(&self) -> &[Change] {
         &self.changes
+    }
+
+    pub fn changed_locators(&self) -> impl Iterator<Item = Locator> {
+        self.changes.iter().map(|change| Locator {
+            group: self.source.id,
+            place: change.place,
+            id: change.excerpt,
+        })
     }
 
     pub fn changed_blocks(&self) -> impl Iterator<Item = &Block> {

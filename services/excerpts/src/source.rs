@@ -36,6 +36,7 @@ pub struct Source {
     pub place_count: i32,
     pub vacancy_count: i32,
     pub chunk_count: i32,
+    pub is_erased: bool,
 }
 
 #[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
@@ -64,7 +65,7 @@ pub async fn list(plugin: &Plugin, paging: &PagingByName) -> Result<Page<ListedS
     let sources = sqlx::query_as!(
         ListedSource,
         "select key, title, author, url, live_count as count
-         from sources where workspace_id = $1 and plugin_id = $2 and key > $3
+         from sources where workspace_id = $1 and plugin_id = $2 and key > $3 and erased_at is null
          order by key limit $4",
         plugin.tenant.workspace_id(),
         plugin.id,
@@ -104,7 +105,8 @@ pub async fn list_all(tenant: &Tenant, paging: &LibraryPaging) -> Result<Page<Li
                place_count - vacancy_count - live_count as "removed_count!",
                (select label from providers where workspace_id = $1 and plugin_id = s.plugin_id) as "label!",
                exists (select from installations where workspace_id = $1 and plugin_id = s.plugin_id) as "installed!"
-           from sources s where workspace_id = $1 and key is not null and (plugin_id, key) > ($2, $3)
+           from sources s
+           where workspace_id = $1 and key is not null and (plugin_id, key) > ($2, $3) and erased_at is null
            order by plugin_id, key limit $4"#,
         tenant.workspace_id(),
         plugin_id,

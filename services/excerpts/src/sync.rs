@@ -12,6 +12,7 @@ use sqlx::{Connection, PgConnection};
 use uuid::Uuid;
 
 use crate::batch::{self, Batch};
+use crate::erasure;
 use crate::plan::{Counts, Plan, Survey};
 use crate::provider::Provider;
 use crate::roster::Roster;
@@ -80,7 +81,7 @@ impl SyncCall {
             return Ok(outcome);
         }
         let mut transaction = connection.begin().await?;
-        write::lock(&mut transaction, &Author::of(&self.provider)).await?;
+        self.provider.lock(&mut transaction).await?;
         let outcome = self.apply_under_lock(&mut transaction, batch).await?;
         transaction.commit().await?;
         Ok(outcome)
@@ -88,7 +89,7 @@ impl SyncCall {
 
     /// Replaces the source as a part of the caller's transaction.
     pub async fn replace_in(&self, transaction: &mut PgConnection, batch: &Batch) -> Result<Outcome> {
-        write::lock(transaction, &Author::of(&self.provider)).await?;
+        self.provider.lock(transaction).await?;
         if !self.dry_run {
             let survey = survey::target(transaction, &self.provider, &self.key, None).await?;
             let mut savepoint = transaction.begin().await?;
@@ -122,6 +123,7 @@ impl SyncCall {
         }
         let rows = run_heavy(is_heavy, || write::Rows::of(plan))?;
         let stored = rows.store(connection, &Author::of(&self.provider)).await?;
+        self.provider.plugin.tenant.announce_changes();
         Ok(stored.map(|id| Outcome { counts, sync_id: is_sync.then_some(id), revision: Revision(Some(id)) }))
     }
 
@@ -130,6 +132,9 @@ impl SyncCall {
     }
 
     fn matching_revision(&self, survey: &Survey) -> Result<Revision<Uuid>> {
+        if survey.target.source.is_erased {
+            return Err(erasure::blocked());
+        }
         let revision = Revision(survey.target.source.revision);
         self.preconditions.check(revision).map(|()| revision)
     }

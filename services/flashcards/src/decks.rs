@@ -1,6 +1,7 @@
 //! Decks, and what each holds for the member who asks.
 
 use excerpta_foundation::caller::Caller;
+use excerpta_foundation::changes::Subject;
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::etag::{Preconditions, Versioned};
 use excerpta_foundation::paging::{Page, PagingById};
@@ -105,6 +106,7 @@ pub async fn create(write: &mut Write<'_>, deck: NewDeck) -> Result<Deck> {
     )
     .execute(&mut *write.connection)
     .await?;
+    write.changes.add(Subject::Deck, [id]);
     find(write.connection, write.caller, id).await
 }
 
@@ -148,6 +150,7 @@ pub async fn update(
     )
     .execute(&mut *write.connection)
     .await?;
+    write.changes.add(Subject::Deck, [id]);
     find(write.connection, write.caller, id).await
 }
 
@@ -159,14 +162,16 @@ pub async fn delete(write: &mut Write<'_>, id: Uuid, guard: &Preconditions, with
             "The deck has cards. Move them, or add `?withCards=true` to delete them and their reviews.";
         return Err(Error::new(Kind::Conflict, "deck_not_empty", detail));
     }
-    sqlx::query!(
-        "with deck as (delete from decks where workspace_id = $1 and id = $2)
-         select count(delete_card($1, id)) from cards where workspace_id = $1 and deck_id = $2",
+    let cards = sqlx::query_scalar!(
+        r#"with deck as (delete from decks where workspace_id = $1 and id = $2)
+           select array(
+               select id from cards, delete_card($1, id) where workspace_id = $1 and deck_id = $2
+           ) as "cards!""#,
         write.workspace_id,
         id,
-    )
-    .fetch_one(&mut *write.connection)
-    .await?;
+    );
+    write.changes.add(Subject::Card, cards.fetch_one(&mut *write.connection).await?);
+    write.changes.add(Subject::Deck, [id]);
     Ok(())
 }
 

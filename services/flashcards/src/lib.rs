@@ -15,5 +15,6 @@ mod rules;
 mod sessions;
 
 pub use action::TO_FLASHCARD;
+pub use cards::CARDS;
 pub use routes::routes;
 pub use sessions::{SESSION_PAGE_PATH, forget_old_sessions};

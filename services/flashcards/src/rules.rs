@@ -16,7 +16,6 @@ pub const MAX_KEPT_DEPTH: usize = 100;
 pub const MAX_OPTIONS: usize = 50;
 pub const MAX_BLANKS: usize = 100;
 pub const MAX_ALTERNATIVES: usize = 50;
-pub const MAX_TAGS: usize = 50;
 pub const MAX_REFERENCES: usize = 50;
 pub const MAX_SESSION_CARDS: usize = 100;
 
@@ -44,8 +43,6 @@ text_rules! {
     pub OptionLabel = TextRule::up_to(2000).not_blank();
     /// The text in the prompt that stands for a blank.
     pub Placeholder = TextRule::up_to(200);
-    /// Groups cards across decks. It is compared exactly.
-    pub Tag = TextRule::up_to(100).not_blank();
     /// What a card's source is called.
     pub ReferenceTitle = TextRule::up_to(1000);
 }

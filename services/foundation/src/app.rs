@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tokio::sync::SetOnce;
+use tokio::sync::{SetOnce, watch};
 
 use crate::database::Database;
 use crate::outbound::Outbound;
@@ -18,6 +18,7 @@ struct Shared {
     signup: Signup,
     outbound: Outbound,
     stopping: SetOnce<()>,
+    changes: watch::Sender<()>,
 }
 
 /// Who may create an account.
@@ -35,7 +36,8 @@ impl App {
         signup: Signup,
         outbound: Outbound,
     ) -> Self {
-        Self(Arc::new(Shared { database, secret, public_url, signup, outbound, stopping: SetOnce::new() }))
+        let (stopping, changes) = Default::default();
+        Self(Arc::new(Shared { database, secret, public_url, signup, outbound, stopping, changes }))
     }
 
     /// For users and sessions, which belong to no workspace, and for checking tokens. A workspace's
@@ -59,6 +61,15 @@ impl App {
 
     pub fn outbound(&self) -> &Outbound {
         &self.0.outbound
+    }
+
+    /// Fires after this node has logged changes. It only saves waiting: those of other nodes are polled for.
+    pub fn local_changes(&self) -> watch::Receiver<()> {
+        self.0.changes.subscribe()
+    }
+
+    pub(crate) fn announce_changes(&self) {
+        self.0.changes.send_replace(());
     }
 
     pub fn begin_to_stop(&self) {

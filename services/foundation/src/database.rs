@@ -136,6 +136,12 @@ pub(crate) async fn promptly<T>(work: impl Future<Output = Result<T>>) -> Result
     tokio::time::timeout(PROMPT_ANSWER, work).await.unwrap_or_else(too_late)
 }
 
+/// Whether the error says that the workspace was deleted under a write.
+pub(crate) fn lacks_workspace(error: &sqlx::Error) -> bool {
+    let constraint = error.as_database_error().and_then(|error| error.constraint());
+    constraint.is_some_and(|name| name.ends_with("_workspace_id_fkey"))
+}
+
 /// Whether the error says that Postgres is away or overloaded, rather than that a statement is wrong.
 pub(crate) fn is_unavailable(error: &sqlx::Error) -> bool {
     use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};

@@ -28,6 +28,7 @@ pub enum Kind {
     WrongMethod,
     TooSlow,
     Conflict,
+    Gone,
     Stale,
     TooLarge,
     UnsupportedEncoding,
@@ -69,6 +70,14 @@ impl Error {
         self.cause.is_none()
     }
 
+    pub fn code(&self) -> &'static str {
+        self.code
+    }
+
+    pub fn detail(&self) -> &str {
+        &self.detail
+    }
+
     pub fn with_code(self, code: &'static str) -> Self {
         Self { code, ..self }
     }
@@ -92,6 +101,9 @@ impl From<anyhow::Error> for Error {
 
 impl From<sqlx::Error> for Error {
     fn from(cause: sqlx::Error) -> Self {
+        if database::lacks_workspace(&cause) {
+            return Self::not_found("workspace");
+        }
         if !database::is_unavailable(&cause) {
             return anyhow::Error::from(cause).into();
         }

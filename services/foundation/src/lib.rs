@@ -1,10 +1,11 @@
 //! What every capability shares: the error type, the caller and its database handle, request
-//! bodies, validation, transactions, paging and the outbound client. It uses no other crate of the
-//! workspace.
+//! bodies, validation, transactions, the change log, paging and the outbound client. It uses no other
+//! crate of the workspace.
 
 pub mod app;
 pub mod body;
 pub mod caller;
+pub mod changes;
 pub mod copy;
 pub mod database;
 pub mod error;
@@ -18,6 +19,7 @@ pub mod params;
 pub mod problem;
 pub mod queue;
 pub mod secret;
+pub mod tags;
 pub mod text;
 pub mod validation;
 pub mod write;

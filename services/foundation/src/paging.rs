@@ -150,6 +150,11 @@ impl<const MAX: u16, const USUAL: u16> Paging<Uuid, MAX, USUAL> {
     }
 }
 
+pub fn limit_of(sent: Option<&str>, max: u16, usual: u16) -> Result<u16> {
+    sent.map_or(Some(usual), |limit| limit.parse().ok().filter(|limit| (1..=max).contains(limit)))
+        .ok_or_else(|| Error::bad_parameter("limit", format!("must be a whole number from 1 to {max}")))
+}
+
 pub fn bad_cursor() -> Error {
     Error::bad_parameter("cursor", "must be a `nextCursor` of this list")
 }
@@ -173,12 +178,7 @@ impl<S: Send + Sync, Key: FromStr + Default, const MAX: u16, const USUAL: u16> F
 
         let Query(sent) = Query::<Sent>::from_request_parts(parts, state).await?;
         let route = MatchedPath::from_request_parts(parts, state).await.map_err(anyhow::Error::from)?;
-        let limit = sent
-            .limit
-            .map_or(Some(USUAL), |limit| limit.parse().ok().filter(|limit| (1..=MAX).contains(limit)))
-            .ok_or_else(|| {
-                Error::bad_parameter("limit", format!("must be a whole number from 1 to {MAX}"))
-            })?;
+        let limit = limit_of(sent.limit.as_deref(), MAX, USUAL)?;
         let after = sent
             .cursor
             .filter(|cursor| !cursor.is_empty())

@@ -3,6 +3,7 @@
 use std::ops::Deref;
 
 use axum::extract::{FromRequestParts, Path as AxumPath, Query as AxumQuery};
+use axum::http::Uri;
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -33,12 +34,31 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let query = AxumQuery::try_from_uri(&parts.uri);
-        query.map(|query| Self(query.0)).map_err(|rejection| {
+        Self::of(&parts.uri)
+    }
+}
+
+impl<T: DeserializeOwned> Query<T> {
+    fn of(uri: &Uri) -> Result<Self> {
+        AxumQuery::try_from_uri(uri).map(|query| Self(query.0)).map_err(|rejection| {
             malformed(
                 &rejection.body_text().replace("Failed to deserialize query string:", "Bad query parameter"),
             )
         })
+    }
+}
+
+/// Query parameters that narrow a list. One that is empty is absent, which is how a form sends it.
+pub struct Filter<T>(pub T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Filter<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let has_value = |pair: &&str| pair.split_once('=').is_some_and(|(_, value)| !value.is_empty());
+        let given: Vec<_> = parts.uri.query().unwrap_or_default().split('&').filter(has_value).collect();
+        let uri = format!("/?{}", given.join("&")).parse().map_err(anyhow::Error::from)?;
+        Query::of(&uri).map(|query| Self(query.0))
     }
 }
 

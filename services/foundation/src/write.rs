@@ -8,6 +8,7 @@ use uuid::Uuid;
 
 use crate::Result;
 use crate::caller::{Allowed, Caller, Right};
+use crate::changes::Changes;
 use crate::queue::{self, Front};
 
 #[derive(Clone, Copy)]
@@ -23,6 +24,8 @@ pub struct Write<'a> {
     pub connection: &'a mut PgConnection,
     pub caller: &'a Caller,
     pub workspace_id: Uuid,
+    /// Logged just before the commit.
+    pub changes: Changes,
 }
 
 impl<R: Right> Allowed<R> {
@@ -39,15 +42,28 @@ impl<R: Right> Allowed<R> {
 
         let mut connection = self.tenant().warm_connection().await?;
         connection.execute(AssertSqlSafe(begin)).await?;
-        let outcome = work(&mut Write { connection: &mut connection, caller, workspace_id }).await;
+        let mut write =
+            Write { connection: &mut connection, caller, workspace_id, changes: Changes::default() };
+        let outcome = work(&mut write).await;
         match &outcome {
-            Ok(_) => connection.execute("commit").await?,
-            Err(error) if error.is_refusal() => connection.execute("rollback").await?,
+            Ok(_) => write.commit().await?,
+            Err(error) if error.is_refusal() => connection.execute("rollback").await.map(drop)?,
             // The connection may be in any state. Dropping it closes it, which rolls back.
             Err(_) => return outcome,
-        };
+        }
         connection.keep();
         outcome
+    }
+}
+
+impl Write<'_> {
+    async fn commit(self) -> Result<()> {
+        self.changes.log(self.connection, self.workspace_id).await?;
+        self.connection.execute("commit").await?;
+        if !self.changes.runs().is_empty() {
+            self.caller.tenant().announce_changes();
+        }
+        Ok(())
     }
 }
 
@@ -56,7 +72,7 @@ impl Lock {
     /// transaction, and waits for other nodes'.
     async fn wait(self, workspace_id: Uuid, user_id: Uuid) -> (Vec<Front>, String) {
         let member = Uuid::from_u128(workspace_id.as_u128() ^ user_id.as_u128());
-        let [workspace_key, member_key] = [workspace_id, member].map(|id| id.as_u64_pair().1 >> 1);
+        let [workspace_key, member_key] = [workspace_id, member].map(advisory_key);
         match self {
             Self::Workspace => (
                 vec![queue::wait(workspace_id).await],
@@ -71,4 +87,16 @@ impl Lock {
             ),
         }
     }
+}
+
+/// Takes [`Lock::Workspace`] in a transaction that has begun otherwise.
+pub async fn exclude_writers(transaction: &mut PgConnection, workspace_id: Uuid) -> Result<()> {
+    sqlx::query!("select from pg_advisory_xact_lock($1::bigint)", advisory_key(workspace_id))
+        .execute(transaction)
+        .await?;
+    Ok(())
+}
+
+fn advisory_key(id: Uuid) -> i64 {
+    (id.as_u64_pair().1 >> 1).cast_signed()
 }

@@ -6,5 +6,7 @@ pub mod citations;
 mod material;
 mod notes;
 mod routes;
+mod search;
 
 pub use routes::routes;
+pub use search::NOTES;

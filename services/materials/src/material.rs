@@ -15,7 +15,9 @@ pub enum Material {
 impl Material {
     pub async fn find(caller: &Caller, material: Uuid) -> Result<Self> {
         let found = match excerpta_excerpts::find(caller.tenant(), material).await? {
-            Some(excerpt) => may_read(caller, Some(&excerpt.plugin_id)).then_some(Self::Excerpt(excerpt)),
+            Some(excerpt) if caller.may::<ReadAllMaterials>() => Some(Self::Excerpt(excerpt)),
+            Some(own) if may_read(caller, Some(&own.plugin_id)) => Some(Self::Excerpt(own.without_marks())),
+            Some(_) => None,
             None => notes::find_readable(caller, material).await?.map(Self::Note),
         };
         found.ok_or_else(|| Error::not_found("material"))

@@ -1,6 +1,7 @@
 //! Notes: the user's own Markdown, as a card to keep or a question to answer.
 
 use excerpta_foundation::caller::Caller;
+use excerpta_foundation::changes::Subject;
 use excerpta_foundation::etag::{Preconditions, Versioned};
 use excerpta_foundation::paging::{Page, PagingOfTexts};
 use excerpta_foundation::params::Id;
@@ -58,21 +59,27 @@ pub struct Note {
     #[schema(value_type = String)]
     pub r#ref: Uuid,
     created_at: i64,
-    updated_at: i64,
+    pub updated_at: i64,
     /// Counts its edits. In quotes, it is the ETag.
     version: i32,
-    kind: NoteKind,
+    pub kind: NoteKind,
     /// `null` unless it is a question.
     #[schema(required)]
-    status: Option<QuestionStatus>,
-    title: String,
-    markdown: String,
+    pub status: Option<QuestionStatus>,
+    pub title: String,
+    pub markdown: String,
     #[schema(value_type = Vec<String>)]
     cites: Vec<Uuid>,
     #[serde(skip)]
     made_from: Option<Uuid>,
     #[serde(skip)]
     made_by: Option<String>,
+}
+
+impl Note {
+    pub fn bytes(&self) -> usize {
+        self.markdown.len() + size_of_val(self.cites.as_slice())
+    }
 }
 
 impl Versioned for Note {
@@ -114,10 +121,10 @@ impl Validate for NoteFields {
 pub struct NoteFilter {
     /// Only notes of this kind.
     #[param(inline, nullable = false)]
-    kind: Option<NoteKind>,
+    pub kind: Option<NoteKind>,
     /// Only questions with this status.
     #[param(inline, nullable = false)]
-    status: Option<QuestionStatus>,
+    pub status: Option<QuestionStatus>,
 }
 
 /// `made_from` is the excerpt that an action is making it from.
@@ -182,6 +189,7 @@ async fn revise(write: &mut Write<'_>, mut note: Note, fields: NoteFields) -> Re
     )
     .execute(&mut *write.connection)
     .await?;
+    write.changes.add(Subject::Note, [note.r#ref]);
     Ok(note)
 }
 
@@ -222,6 +230,7 @@ pub async fn delete(write: &mut Write<'_>, note: Uuid, guard: &Preconditions) ->
     sqlx::query!("delete from notes where workspace_id = $1 and ref = $2", write.workspace_id, note.r#ref)
         .execute(&mut *write.connection)
         .await?;
+    write.changes.add(Subject::Note, [note.r#ref]);
     Ok(())
 }
 
@@ -274,6 +283,5 @@ pub async fn list(caller: &Caller, filter: NoteFilter, paging: PagingOfTexts<Uui
         filter.kind as Option<NoteKind>,
         filter.status as Option<QuestionStatus>,
     );
-    let bytes_of = |note: &Note| note.markdown.len() + size_of_val(note.cites.as_slice());
-    paging.fetch(caller.tenant(), notes.map(|row| (row.note.r#ref, row.note)), bytes_of).await
+    paging.fetch(caller.tenant(), notes.map(|row| (row.note.r#ref, row.note)), Note::bytes).await
 }

@@ -1,6 +1,7 @@
 //! The program around the capabilities: settings, commands, the private Postgres and the HTTP
 //! server. It uses every other crate, and none uses it.
 
+mod background;
 mod commands;
 mod data_folder;
 mod http;

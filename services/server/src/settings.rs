@@ -45,6 +45,17 @@ pub struct Settings {
     #[arg(long, global = true, env = "EXCERPTA_OUTBOUND_ALLOW", value_name = "HOST:PORT")]
     pub outbound_allow: Option<AllowList>,
 
+    /// How long syncs can be undone, and a cursor of the change feed stays good
+    #[arg(
+        long,
+        global = true,
+        env = "EXCERPTA_HISTORY_DAYS",
+        value_name = "DAYS",
+        default_value_t = 90,
+        value_parser = clap::value_parser!(u16).range(1..)
+    )]
+    pub history_days: u16,
+
     /// The folder of `postgres` and `initdb`, for the private Postgres [default: searched for]
     #[arg(long, global = true, env = "EXCERPTA_POSTGRES_BIN", value_name = "FOLDER")]
     pub postgres_bin: Option<PathBuf>,

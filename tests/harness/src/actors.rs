@@ -14,8 +14,12 @@ pub fn new_email() -> String {
     format!("{}@example.com", Uuid::new_v4().simple())
 }
 
+pub fn encoded(text: &str) -> String {
+    utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
+}
+
 pub fn source_path(key: &str) -> String {
-    format!("/v1/sources/{}", utf8_percent_encode(key, NON_ALPHANUMERIC))
+    format!("/v1/sources/{}", encoded(key))
 }
 
 fn text(value: &Value) -> String {
@@ -52,6 +56,10 @@ impl User {
 
     pub fn sign_in(&self, password: &str) -> Reply {
         self.post("/v1/sessions", json!({"email": self.email, "password": password}))
+    }
+
+    pub fn at(&self, address: &str) -> Self {
+        Self { client: self.client.at(address), ..self.clone() }
     }
 
     pub fn in_workspace(&self, id: &str) -> Self {

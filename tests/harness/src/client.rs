@@ -1,10 +1,13 @@
 //! An HTTP client on kept-alive connections.
 
+use std::io::BufReader;
 use std::time::Duration;
 
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::{HeaderMap, Request, request};
+
+use crate::Events;
 
 #[derive(Clone)]
 pub struct Client {
@@ -81,6 +84,14 @@ impl Client {
         self.call("PATCH", path).json(&body)
     }
 
+    /// Opens a stream that must be given.
+    pub fn events(&self, path: &str) -> Events {
+        let Call { agent, request } = self.call("GET", path);
+        let response = agent.run(request.body(()).unwrap()).unwrap();
+        assert_eq!(response.headers()["content-type"], "text/event-stream");
+        Events(BufReader::new(response.into_body().into_reader()))
+    }
+
     /// The items of a list that fits on one page.
     pub fn list(&self, path: &str) -> Vec<Value> {
         let mut page = self.get(path).ok();
@@ -128,7 +139,13 @@ impl Call<'_> {
 
     pub fn try_send(self, body: impl ureq::AsSendBody) -> Result<Reply, ureq::Error> {
         let (head, mut body) = self.agent.run(self.request.body(body)?)?.into_parts();
-        let body = body.with_config().limit(u64::MAX).read_to_vec()?;
+        let body = match body.mime_type() {
+            // It has no end, so its first event stands for it.
+            Some("text/event-stream") => {
+                Events(BufReader::new(body.into_reader())).next().unwrap().data.to_string().into()
+            }
+            _ => body.with_config().limit(u64::MAX).read_to_vec()?,
+        };
         Ok(Reply { status: head.status.as_u16(), headers: head.headers, body })
     }
 }

@@ -6,13 +6,16 @@
 mod actors;
 mod client;
 mod corpus;
+mod events;
+mod indexing;
 mod model_server;
 mod server;
 mod study;
 
-pub use actors::{PASSWORD, Plugin, User, new_email, source_path};
+pub use actors::{PASSWORD, Plugin, User, encoded, new_email, source_path};
 pub use client::{Call, Client, Reply};
 pub use corpus::{Corpus, IdStyle};
+pub use events::{Event, Events};
 pub use model_server::{Line, ModelServer, Script};
 pub use server::{Launcher, Server, wait_until};
 pub use study::qa;

@@ -70,20 +70,16 @@ async fn read_page(
     if steps.is_empty() {
         return Err(if paging.after.0.is_nil() { Error::not_found("sync") } else { bad_cursor() });
     }
-    paging.shrink_to(steps.iter().map(|(step, _)| spots_of(step).map(|spot| spot.state.text.length).sum()));
+    paging.shrink_to(steps.iter().map(|(step, _)| step.spots().map(|spot| spot.state.text.length).sum()));
     steps.truncate(usize::from(paging.limit) + 1);
 
-    let spots: Vec<Spot> = steps.iter().flat_map(|(step, _)| spots_of(step)).collect();
+    let spots: Vec<Spot> = steps.iter().flat_map(|(step, _)| step.spots()).collect();
     let mut versions = versions_at(connection, workspace_id, &spots).await?.into_iter();
     paging.page(steps, |(_, position)| *position).try_map(|(step, _)| {
         let before = step.before.and_then(|_| versions.next());
         let after = versions.next().ok_or_else(|| anyhow::anyhow!("a version was not read"))?;
         Ok(ExcerptChange { r#ref: step.excerpt, change: kind_of(&step), before, after })
     })
-}
-
-fn spots_of(step: &Step) -> impl Iterator<Item = Spot> {
-    step.before.into_iter().chain([step.after])
 }
 
 fn kind_of(Step { before, after, .. }: &Step) -> ChangeKind {

@@ -1,6 +1,8 @@
-//! What each sync did, and taking it back.
+//! What each sync did, taking it back, and forgetting it.
 
 pub mod changes;
+pub mod expiry;
+pub mod forget;
 pub mod syncs;
 pub mod trail;
 pub mod undo;

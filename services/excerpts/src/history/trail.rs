@@ -37,6 +37,16 @@ pub struct Spot {
     pub state: State,
 }
 
+impl Step {
+    pub fn spots(&self) -> impl Iterator<Item = Spot> + use<> {
+        self.before.into_iter().chain([self.after])
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = (Uuid, TextAddress)> + use<> {
+        self.spots().map(Spot::text)
+    }
+}
+
 impl Spot {
     pub fn text(self) -> (Uuid, TextAddress) {
         (self.source_id, self.state.text)
@@ -87,6 +97,16 @@ fn take_step(bytes: &mut &[u8], source_id: Uuid) -> postcard::Result<Step> {
     Ok(Step { excerpt, before, after: Spot { source_id, place, state: after } })
 }
 
+/// Gives `visit` each of a source's steps, with its bytes.
+pub fn visit(mut bytes: &[u8], source_id: Uuid, mut visit: impl FnMut(Step, &[u8])) -> anyhow::Result<()> {
+    while !bytes.is_empty() {
+        let start = bytes;
+        let step = take_step(&mut bytes, source_id).context("reading a sync's record")?;
+        visit(step, &start[..start.len() - bytes.len()]);
+    }
+    Ok(())
+}
+
 pub struct Trail {
     pub steps: Vec<Step>,
     /// By source, for those whose details the sync changed too.
@@ -103,18 +123,15 @@ pub async fn whole(connection: &mut PgConnection, workspace_id: Uuid, sync_id: U
     let decode = || {
         let mut trail = Trail { steps: Vec::new(), details: HashMap::default() };
         for source in &sources {
-            let mut bytes = source.steps.as_slice();
-            while !bytes.is_empty() {
-                trail.steps.push(take_step(&mut bytes, source.source_id)?);
-            }
+            visit(&source.steps, source.source_id, |step, _| trail.steps.push(step))?;
             if let Some(details) = &source.details {
                 trail.details.insert(source.source_id, postcard::from_bytes(details)?);
             }
         }
-        postcard::Result::Ok(trail)
+        anyhow::Ok(trail)
     };
     let is_heavy = sources.iter().map(|source| source.steps.len()).sum::<usize>() > HEAVY_BYTES;
-    Ok(run_heavy(is_heavy, decode).context("reading a sync's record")?)
+    Ok(run_heavy(is_heavy, decode)?)
 }
 
 /// Up to `count` steps after a position, each with its own. `None` if this sync has no step there.

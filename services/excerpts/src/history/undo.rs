@@ -36,6 +36,7 @@ pub async fn undo(editor: &Allowed<Editor>, sync_id: Uuid, dry_run: bool) -> Res
     let author = Author::undoing(editor, &sync.plugin_id, sync_id);
     let mut connection = editor.tenant().warm_connection().await?;
     let undone = undo_on(&mut connection, &author, sync_id, dry_run).await;
+    editor.tenant().announce_changes();
     sync::disconnect(connection, turn, undone)
 }
 
@@ -47,7 +48,7 @@ async fn undo_on(
 ) -> Result<(Counts, Option<Uuid>)> {
     let workspace_id = author.workspace_id;
     let mut transaction = connection.begin().await?;
-    write::lock(&mut transaction, author).await?;
+    write::lock(&mut transaction, workspace_id, author.plugin_id).await?;
     let Trail { steps, details } = trail::whole(&mut transaction, workspace_id, sync_id).await?;
     let is_heavy = steps.len() > HEAVY_PLACES;
 

@@ -1,5 +1,6 @@
 //! HTTP for this crate's operations. Each handler's doc comment is its text in the API reference.
 
+mod excerpts;
 mod library;
 mod provider;
 mod read;
@@ -13,6 +14,7 @@ use utoipa::{IntoParams, OpenApi};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+pub use self::write::Options;
 use crate::rules::SourceKey;
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -24,6 +26,9 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(replacements::begin))
         .routes(routes!(replacements::stage))
         .routes(routes!(replacements::commit))
+        .routes(routes!(excerpts::search))
+        .routes(routes!(excerpts::mark))
+        .routes(routes!(excerpts::list_tags))
         .routes(routes!(library::list_sources))
         .routes(routes!(library::list_syncs))
         .routes(routes!(library::get_sync))

@@ -41,7 +41,7 @@ pub struct BegunReplacement {
     security(("pluginToken" = [])), params(SourcePath), request_body = SourceDetails,
     responses(
         (status = 201, description = "The replacement.", body = BegunReplacement),
-        (status = 409, description = "`provider_not_registered`."),
+        (status = 409, description = "`provider_not_registered`, or `source_erased`."),
     ),
 )]
 pub async fn begin(

@@ -3,6 +3,9 @@
 
 #![expect(dead_code, reason = "only the spec reads them")]
 
+use excerpta_foundation::tags::Tag;
+use excerpta_search::Match;
+use serde_json::{Value, json};
 use utoipa::openapi::schema::{AdditionalProperties, SchemaType};
 use utoipa::openapi::{Array, Object, Ref, Type};
 use utoipa::{OpenApi, ToSchema};
@@ -15,7 +18,7 @@ use crate::rules::{
 
 /// The schemas that utoipa does not find by itself.
 #[derive(OpenApi)]
-#[openapi(components(schemas(Item, super::write::SyncResult)))]
+#[openapi(components(schemas(Item, FoundExcerpt, super::write::SyncResult)))]
 pub struct Components;
 
 /// An excerpt as a plugin sends it. A field that is `null` is absent, and unknown fields are ignored.
@@ -107,6 +110,43 @@ pub struct SourceDetails {
 pub struct StagedPage {
     #[schema(schema_with = items)]
     items: (),
+}
+
+#[derive(ToSchema, serde::Serialize)]
+#[schema(examples(json!(found_example())))]
+pub struct FoundExcerpt {
+    #[serde(flatten)]
+    excerpt: lookup::Excerpt,
+    /// Up to 200, in `quote`, `note`, and the source's `title` and `author`.
+    matches: Vec<Match>,
+}
+
+/// What the call does not name stays as it is.
+#[derive(ToSchema, serde::Serialize)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"tags": ["simplicity"]})))]
+pub struct ExcerptMarks {
+    /// A hidden excerpt is found only with `state=hidden`.
+    hidden: Option<bool>,
+    /// They take the place of those that it has.
+    #[schema(value_type = Option<Vec<Tag>>, max_items = 50)]
+    tags: (),
+}
+
+pub fn excerpt_example() -> Value {
+    json!({
+        "kind": "excerpt", "externalId": "walden:1", "quote": "Simplify, simplify.", "note": null, "location": "ch. 2",
+        "url": null, "color": "yellow", "time": null, "anchor": null, "ref": "5f0c1e7a-94b2-3d68-e1a7-0b9c4f62d835",
+        "deleted": false, "hidden": false, "tags": ["simplicity"], "pluginId": "example.reader",
+        "label": "Example reader", "openUrl": null,
+        "source": {"key": "walden", "title": "Walden", "author": "Henry David Thoreau", "url": null},
+    })
+}
+
+fn found_example() -> Value {
+    let mut found = excerpt_example();
+    found["matches"] = json!([{"field": "title", "start": 0, "end": 6}]);
+    found
 }
 
 fn items() -> Array {

@@ -97,9 +97,9 @@ enum Answers {
     /// What the call changed.
     #[response(status = 200, headers(("ETag" = String, description = "The source's revision.")))]
     Synced(SyncResult),
-    /// `provider_not_registered`.
+    /// `provider_not_registered`, or `source_erased`: the user has erased it, and not allowed it again.
     #[response(status = 409)]
-    Unregistered,
+    Blocked,
     /// `body_too_large`: more than 64 MiB once decoded.
     #[response(status = 413)]
     TooLarge,

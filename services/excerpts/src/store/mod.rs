@@ -1,5 +1,6 @@
-//! The SQL of a sync.
+//! The SQL that reads and writes rosters and text.
 
+pub mod located;
 pub mod survey;
 pub mod texts;
 pub mod write;

@@ -2,13 +2,15 @@
 
 use excerpta_foundation::Result;
 use excerpta_foundation::body::run_heavy;
+use excerpta_foundation::changes::Locator;
+use futures_util::TryStreamExt;
 use sqlx::PgConnection;
 use uuid::Uuid;
 
 use crate::batch::Batch;
 use crate::plan::Survey;
 use crate::provider::Provider;
-use crate::roster::{Block, PLACES_PER_BLOCK, Roster};
+use crate::roster::{Block, PLACES_PER_BLOCK, Roster, State};
 use crate::source::{Details, Key, Source};
 
 const HEAVY_BLOCKS: usize = 500;
@@ -28,6 +30,7 @@ struct Row {
     place_count: i32,
     vacancy_count: i32,
     chunk_count: i32,
+    is_erased: bool,
     blocks: Vec<Vec<u8>>,
 }
 
@@ -42,7 +45,7 @@ pub async fn target(
     let rows = sqlx::query_as!(
         Row,
         r#"select id, revision, fingerprint, key, title, author, url,
-               live_count, place_count, vacancy_count, chunk_count,
+               live_count, place_count, vacancy_count, chunk_count, erased_at is not null as "is_erased!",
                case when fingerprint = $3 then '{}' else array(
                    select entries from roster_blocks
                    where workspace_id = $1 and source_id = $2 order by number
@@ -81,6 +84,41 @@ pub async fn holding(
     others: &Blocks,
 ) -> Result<Vec<Roster>> {
     rosters_of(named(connection, workspace_id, excerpts, None, others).await?)
+}
+
+/// Gives `visit` every excerpt of the sources, a block at a time.
+pub async fn visit_whole(
+    connection: &mut PgConnection,
+    workspace_id: Uuid,
+    sources: &[Uuid],
+    mut visit: impl FnMut(Locator, State),
+) -> Result<()> {
+    let mut blocks = sqlx::query!(
+        "select block.* from unnest($2::uuid[]) as source, lateral (
+             select source_id, entries from roster_blocks
+             where workspace_id = $1 and source_id = source order by number
+         ) as block",
+        workspace_id,
+        sources,
+    )
+    .fetch(connection);
+    while let Some(block) = blocks.try_next().await? {
+        Block::decode(&block.entries)?
+            .into_states(block.source_id)
+            .for_each(|(locator, state)| visit(locator, state));
+    }
+    Ok(())
+}
+
+pub async fn locators_in(
+    connection: &mut PgConnection,
+    workspace_id: Uuid,
+    sources: &[Uuid],
+) -> Result<Vec<Locator>> {
+    let mut locators = Vec::new();
+    visit_whole(connection, workspace_id, sources, |locator, _| locators.push(locator))
+        .await
+        .map(|()| locators)
 }
 
 /// `target` is a source, and whether to read all of it.
@@ -136,6 +174,7 @@ impl Row {
             place_count: self.place_count,
             vacancy_count: self.vacancy_count,
             chunk_count: self.chunk_count,
+            is_erased: self.is_erased,
         };
         Ok(Roster::new(source, blocks))
     }

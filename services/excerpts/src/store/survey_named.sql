@@ -17,13 +17,12 @@ with wanted as (
     select * from unnest($6::uuid[], $7::integer[])
 )
 select s.id, s.revision, s.fingerprint, s.key, s.title, s.author, s.url,
-    s.live_count, s.place_count, s.vacancy_count, s.chunk_count,
+    s.live_count, s.place_count, s.vacancy_count, s.chunk_count, s.erased_at is not null as "is_erased!",
     array(
-        select (
+        select entries from unnest(by_source.numbers) as wanted_number, lateral (
             select entries from roster_blocks
-            where workspace_id = $1 and source_id = s.id and number = wanted_number
-        )
-        from unnest(by_source.numbers) as wanted_number
+            where workspace_id = $1 and source_id = s.id and number = wanted_number limit 1
+        ) as block
     ) as "blocks!"
 from (
     select source_id, array_agg(distinct block order by block) as numbers from wanted group by source_id

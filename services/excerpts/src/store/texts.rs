@@ -1,7 +1,7 @@
 //! Reads versions of excerpts by their addresses, each chunk once.
 
 use anyhow::Context;
-use excerpta_foundation::Result;
+use excerpta_foundation::{Error, Result};
 use futures_util::TryStreamExt;
 use sqlx::PgConnection;
 use uuid::Uuid;
@@ -37,10 +37,13 @@ pub async fn visit(
 
     let mut unvisited = by_chunk.into_iter();
     while let Some(compressed) = chunks.try_next().await? {
-        let chunk = chunks::decompress(&compressed.context("a text chunk is missing")?)?;
+        // The source was erased after its roster was read.
+        let chunk = chunks::decompress(&compressed.ok_or_else(|| Error::not_found("source"))?)?;
         for &index in unvisited.next().context("a text chunk was not asked for")? {
             visit(index, wanted[index].1.within(&chunk)?)?;
         }
+        // Rows that have arrived already would keep other requests from this thread.
+        tokio::task::yield_now().await;
     }
     Ok(())
 }

@@ -4,11 +4,13 @@
 use anyhow::Context;
 use excerpta_foundation::Result;
 use excerpta_foundation::caller::Caller;
+use excerpta_foundation::changes::{Changes, Locator, Run, Subject};
 use excerpta_foundation::copy::Copy;
 use sqlx::{Connection, PgConnection};
 use tokio::sync::mpsc;
 use uuid::Uuid;
 
+use super::survey;
 use crate::history::trail::{self, DetailsChange};
 use crate::plan::{Arrival, Counts, Plan};
 use crate::provider::{Provider, neighbourhood};
@@ -27,6 +29,9 @@ pub struct Rows {
     added: Vec<Arrival>,
     relocated: Vec<Arrival>,
     bulk: Option<Bulk>,
+    changed: Vec<Locator>,
+    /// The sources whose details change, and so every excerpt in them.
+    renamed: Vec<Uuid>,
 }
 
 /// What goes by `COPY` instead.
@@ -68,7 +73,7 @@ struct PartWrite {
 /// Who is writing, and to which plugin's excerpts.
 pub struct Author<'a> {
     pub workspace_id: Uuid,
-    plugin_id: &'a str,
+    pub plugin_id: &'a str,
     token_id: Option<Uuid>,
     /// The member, and the sync that they take back.
     undo: Option<(Uuid, Uuid)>,
@@ -105,6 +110,8 @@ impl Rows {
             added: Vec::new(),
             relocated: in_index_order(plan.relocated),
             bulk: None,
+            changed: plan.rosters.iter().flat_map(Roster::changed_locators).collect(),
+            renamed: Vec::new(),
         };
         let chunk_count = plan.chunks.len();
         let chunks = plan.chunks.into_iter().map(|chunk| {
@@ -131,6 +138,7 @@ impl Rows {
         let steps = Some(steps).filter(|_| !roster.changes().is_empty());
         let (live_count, lost) = (roster.live_count_after(), roster.lost_count());
         let is_renamed = roster.is_renamed();
+        self.renamed.extend(is_renamed.then_some(roster.source.id));
         let (source, before) = (roster.source, roster.stored_details);
         let details =
             is_renamed.then(|| postcard::to_stdvec(&DetailsChange { before, after: source.details.clone() }));
@@ -158,9 +166,10 @@ impl Rows {
     /// Gives the new revision, or `None` if what the plan was made from is not what is stored.
     pub async fn store(mut self, connection: &mut PgConnection, author: &Author<'_>) -> Result<Option<Uuid>> {
         let revision = Uuid::now_v7();
+        let changes = self.changes(connection, author.workspace_id).await?;
         let stored = match self.bulk.take() {
-            None => self.call(connection, author, revision).await,
-            Some(bulk) => self.call_and_copy(bulk, connection, author, revision).await,
+            None => self.call(connection, author, revision, &changes).await,
+            Some(bulk) => self.call_and_copy(bulk, connection, author, revision, &changes).await,
         };
         match stored {
             Ok(()) => Ok(Some(revision)),
@@ -169,14 +178,26 @@ impl Rows {
         }
     }
 
+    async fn changes(&mut self, connection: &mut PgConnection, workspace_id: Uuid) -> Result<Changes> {
+        let (mut changes, mut changed) = (Changes::default(), std::mem::take(&mut self.changed));
+        if !self.renamed.is_empty() {
+            changed.extend(survey::locators_in(connection, workspace_id, &self.renamed).await?);
+            changed.sort();
+            changed.dedup();
+        }
+        changes.add(Subject::Excerpt, changed);
+        Ok(changes)
+    }
+
     async fn call(
         &self,
         connection: &mut PgConnection,
         author: &Author<'_>,
         revision: Uuid,
+        changes: &Changes,
     ) -> sqlx::Result<()> {
         sqlx::query!(
-            "select store_plan($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+            "select store_plan($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
             author.workspace_id,
             author.plugin_id,
             author.token_id,
@@ -189,6 +210,7 @@ impl Rows {
             &self.chunks as &[PartWrite],
             &self.added as &[Arrival],
             &self.relocated as &[Arrival],
+            changes.runs() as &[Run],
         )
         .execute(connection)
         .await
@@ -201,10 +223,12 @@ impl Rows {
         connection: &mut PgConnection,
         author: &Author<'_>,
         revision: Uuid,
+        changes: &Changes,
     ) -> sqlx::Result<()> {
         let mut transaction = connection.begin().await?;
-        self.call(&mut transaction, author, revision).await?;
+        self.call(&mut transaction, author, revision, &Changes::default()).await?;
         bulk.copy(&mut transaction, author.workspace_id).await?;
+        changes.log(&mut transaction, author.workspace_id).await?;
         transaction.commit().await
     }
 }
@@ -230,11 +254,11 @@ impl Bulk {
 }
 
 /// Keeps the provider's other writers out until the transaction ends.
-pub async fn lock(transaction: &mut PgConnection, author: &Author<'_>) -> Result<()> {
+pub async fn lock(transaction: &mut PgConnection, workspace_id: Uuid, plugin_id: &str) -> Result<()> {
     sqlx::query!(
         "select from providers where workspace_id = $1 and plugin_id = $2 for no key update",
-        author.workspace_id,
-        author.plugin_id,
+        workspace_id,
+        plugin_id,
     )
     .execute(transaction)
     .await?;

@@ -1,6 +1,7 @@
 //! Edits, moves and deletes a card.
 
 use excerpta_foundation::body::{Form, Object, read_fields};
+use excerpta_foundation::changes::Subject;
 use excerpta_foundation::etag::{Preconditions, Versioned};
 use excerpta_foundation::secret::now_ms;
 use excerpta_foundation::validation::Violations;
@@ -29,6 +30,10 @@ pub async fn update(write: &mut Write<'_>, id: Uuid, guard: &Preconditions, chan
         violations.add("/deckId", MUST_BE_A_DECK);
     }
     violations.into_result()?;
+    write.changes.add(Subject::Card, [id]);
+    if card.deck_id != old.deck_id {
+        write.changes.add(Subject::Deck, [old.deck_id, card.deck_id]);
+    }
 
     sqlx::query!(
         r#"update cards
@@ -91,7 +96,10 @@ async fn move_to(write: &mut Write<'_>, id: Uuid, deck: Uuid) -> Result<bool> {
 }
 
 pub async fn delete(write: &mut Write<'_>, id: Uuid, guard: &Preconditions) -> Result<()> {
-    guard.check(find(write.connection, write.workspace_id, id).await?.revision())?;
+    let card = find(write.connection, write.workspace_id, id).await?;
+    guard.check(card.revision())?;
+    write.changes.add(Subject::Card, [id]);
+    write.changes.add(Subject::Deck, [card.deck_id]);
     sqlx::query!("select from leave_deck($1, $2)", write.workspace_id, id)
         .execute(&mut *write.connection)
         .await?;

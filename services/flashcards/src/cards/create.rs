@@ -5,6 +5,7 @@ use std::fmt;
 
 use anyhow::Context;
 use excerpta_foundation::Result;
+use excerpta_foundation::changes::Subject;
 use excerpta_foundation::copy::Copy;
 use excerpta_foundation::secret::now_ms;
 use excerpta_foundation::validation::Violations;
@@ -64,6 +65,7 @@ async fn take_positions(write: &mut Write<'_>, cards: &[NewCard]) -> Result<BTre
         &counts,
     );
     let firsts = firsts.fetch_all(&mut *write.connection).await?;
+    write.changes.add(Subject::Deck, decks.iter().copied());
     Ok(decks.into_iter().zip(firsts).filter_map(|(deck, first)| Some((deck, first?))).collect())
 }
 
@@ -82,6 +84,7 @@ async fn store(write: &mut Write<'_>, cards: &[Card]) -> Result<()> {
         ]).await?;
     }
     copy.finish().await?;
+    write.changes.add(Subject::Card, cards.iter().map(|card| card.id));
     index(write, cards).await
 }
 

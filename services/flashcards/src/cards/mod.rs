@@ -3,6 +3,7 @@
 mod change;
 mod create;
 mod read;
+mod search;
 
 use excerpta_foundation::etag::Versioned;
 use serde::Serialize;
@@ -11,6 +12,7 @@ use uuid::Uuid;
 pub use self::change::{delete, update};
 pub use self::create::{create, create_all};
 pub use self::read::{CardFilter, CardPaging, find, get, list};
+pub use self::search::{CARDS, SearchedCard, search};
 use crate::content::{self, CardType, Difficulty, NewCard};
 use crate::json_text::JsonText;
 

@@ -3,6 +3,7 @@
 use excerpta_foundation::caller::Caller;
 use excerpta_foundation::paging::{Page, PagingOfTexts, Pair};
 use excerpta_foundation::params::Id;
+use excerpta_foundation::tags::Tag;
 use excerpta_foundation::{Error, Result};
 use serde::Deserialize;
 use sqlx::PgConnection;
@@ -11,7 +12,6 @@ use uuid::Uuid;
 
 use super::Card;
 use crate::content::CardType;
-use crate::rules::Tag;
 
 /// Its key is a card's id and the next position, because a deck is listed by position.
 pub type CardPaging = PagingOfTexts<Pair<Uuid, i64>>;
@@ -22,13 +22,13 @@ pub type CardPaging = PagingOfTexts<Pair<Uuid, i64>>;
 pub struct CardFilter {
     /// Only the cards of this deck.
     #[param(value_type = String, required = false)]
-    deck_id: Option<Id>,
+    pub(super) deck_id: Option<Id>,
     /// Only cards with this tag.
     #[param(value_type = Tag, inline, required = false)]
-    tag: Option<String>,
+    pub(super) tag: Option<String>,
     /// Only cards of this type.
     #[param(inline, nullable = false)]
-    r#type: Option<CardType>,
+    pub(super) r#type: Option<CardType>,
 }
 
 pub async fn find(connection: &mut PgConnection, workspace_id: Uuid, id: Uuid) -> Result<Card> {

@@ -6,9 +6,11 @@ mod markdown;
 pub mod nodes;
 pub mod passage;
 pub mod references;
+pub mod words;
 
 use excerpta_foundation::body::{Field, Object, read_fields};
 use excerpta_foundation::params::Id;
+use excerpta_foundation::tags::read_tags;
 use excerpta_foundation::validation::Violations;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -17,7 +19,7 @@ pub use self::data::{BLANK_NODE, blanks_of, supplied_blanks_of};
 use self::nodes::Nodes;
 use self::references::References;
 use crate::json_text::JsonText;
-use crate::rules::{MAX_CARD_BYTES, MAX_TAGS, Tag};
+use crate::rules::MAX_CARD_BYTES;
 
 const FIELDS: [&str; 8] = ["deckId", "type", "prompt", "detail", "data", "tags", "difficulty", "references"];
 /// So that a card which was read can be sent again.
@@ -122,14 +124,4 @@ fn read_prompt(prompt: Field<'_>) -> Option<Nodes<'_>> {
     } else {
         prompt.refuse("must have text or a blank")
     }
-}
-
-fn read_tags(tags: Field<'_>) -> Option<Vec<String>> {
-    let mut distinct = Vec::new();
-    for tag in tags.list_of(MAX_TAGS, |tag| tag.text(&Tag::RULE))? {
-        if distinct.iter().all(|earlier| *earlier != tag) {
-            distinct.push(tag.into_owned());
-        }
-    }
-    Some(distinct)
 }

@@ -89,7 +89,7 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// The words of Markdown or of good nodes, for a model to read.
+/// The words of Markdown or of good nodes.
 pub fn plain_text(field: Field<'_>) -> Option<String> {
     if field.json().starts_with('"') {
         return field.string().map(String::from);

@@ -3,14 +3,17 @@
 
 #![expect(dead_code, reason = "only the spec reads them")]
 
+use excerpta_foundation::tags::Tag;
+use excerpta_search::Match;
 use serde::Serialize;
 use serde_json::{Value, json};
 use utoipa::openapi::{Discriminator, Object, OneOf, OpenApi, Ref, RefOr, Schema, Type};
 use utoipa::{PartialSchema, ToSchema};
 
+use crate::content::words::CardWords;
 use crate::content::{CardType, Difficulty};
 use crate::review::schedule::Schedule;
-use crate::rules::{AnswerText, Markdown, OptionLabel, PartId, Placeholder, ReferenceTitle, Remark, Tag};
+use crate::rules::{AnswerText, Markdown, OptionLabel, PartId, Placeholder, ReferenceTitle, Remark};
 
 /// Each type, the start of its schemas' names, and the schema of its `data`.
 const TYPES: [(&str, &str, &str); 5] = [
@@ -26,6 +29,8 @@ const TYPES: [(&str, &str, &str); 5] = [
     QaData,
     BooleanData,
     ClozeData,
+    CardWords,
+    Match,
     ChoiceData,
     Difficulty,
     Reference,
@@ -114,6 +119,12 @@ struct CardFields {
     /// Only where a route of review gives the card.
     #[schema(nullable = false)]
     schedule: Option<Schedule>,
+    /// Only in the results of a search.
+    #[schema(nullable = false)]
+    words: Option<CardWords>,
+    /// Only in the results of a search: up to 200, in the fields of `words`.
+    #[schema(nullable = false)]
+    matches: Option<Vec<Match>>,
 }
 
 /// A field that is `null` is absent. In text, each NUL or unpaired surrogate is stored as U+FFFD.

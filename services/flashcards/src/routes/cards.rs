@@ -8,15 +8,16 @@ use excerpta_foundation::caller::{Allowed, CreateCards, ManageCards, ReadCards};
 use excerpta_foundation::etag::{Preconditions, Tagged};
 use excerpta_foundation::idempotency::{Answer, IdempotencyKey};
 use excerpta_foundation::paging::Page;
-use excerpta_foundation::params::{Path, Query};
+use excerpta_foundation::params::{Filter, Path, Query};
 use excerpta_foundation::queue;
 use excerpta_foundation::write::Lock;
+use excerpta_search::{Found, Results, SearchPaging, SearchTerms};
 use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{IdPath, card_schemas, schemas};
-use crate::cards::{self, Card, CardFilter, CardPaging};
+use crate::cards::{self, Card, CardFilter, CardPaging, SearchedCard};
 use crate::content::{NewCard, batch};
 
 /// Create a card
@@ -89,6 +90,22 @@ pub async fn list(
     paging: CardPaging,
 ) -> Result<Json<Page<Card>>> {
     Ok(Json(cards::list(&caller, filter, paging).await?))
+}
+
+/// Search the cards
+#[utoipa::path(
+    get, path = "/v1/cards/search", operation_id = "searchCards", tag = "Flashcards",
+    security(("userToken" = ["viewer"]), ("pluginToken" = ["flashcards:read"])),
+    params(SearchTerms, CardFilter, SearchPaging),
+    responses((status = 200, description = "The cards, the best first.", body = Results<card_schemas::Card>)),
+)]
+pub async fn search(
+    caller: Allowed<ReadCards>,
+    Filter(terms): Filter<SearchTerms>,
+    Filter(filter): Filter<CardFilter>,
+    paging: SearchPaging,
+) -> Result<Json<Results<Found<SearchedCard>>>> {
+    cards::search(caller.tenant(), terms, filter, paging).await.map(Json)
 }
 
 /// Read a card

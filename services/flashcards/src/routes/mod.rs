@@ -21,6 +21,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(decks::get, decks::update, decks::delete))
         .routes(routes!(cards::create, cards::list))
         .routes(routes!(cards::create_batch))
+        .routes(routes!(cards::search))
         .routes(routes!(cards::get, cards::update, cards::delete))
         .routes(routes!(reviews::list_due))
         .routes(routes!(reviews::record))

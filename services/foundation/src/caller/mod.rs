@@ -63,6 +63,11 @@ impl Tenant {
         Ok(self.app.site_database().warm().await?)
     }
 
+    /// Wakes this node's readers of the change log, after a commit.
+    pub fn announce_changes(&self) {
+        self.app.announce_changes();
+    }
+
     /// Runs one statement on a warm connection.
     pub async fn fetch_all<T: Send + Unpin>(
         &self,

@@ -2,7 +2,7 @@
 
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
-use excerpta_excerpts::Excerpt;
+use excerpta_excerpts::{Excerpt, excerpt_example};
 use excerpta_foundation::body::Form;
 use excerpta_foundation::caller::{Allowed, Anyone};
 use excerpta_foundation::etag::Tagged;
@@ -30,12 +30,7 @@ use crate::notes::Note;
         ("card" = "#/components/schemas/Note"),
         ("question" = "#/components/schemas/Note"),
     )),
-    examples(json!({
-        "kind": "excerpt", "externalId": "walden:1", "quote": "Simplify, simplify.", "note": null, "location": "ch. 2",
-        "url": null, "color": "yellow", "time": null, "anchor": null, "ref": "5f0c1e7a-94b2-3d68-e1a7-0b9c4f62d835",
-        "deleted": false, "pluginId": "example.reader", "label": "Example reader", "openUrl": null,
-        "source": {"key": "walden", "title": "Walden", "author": "Henry David Thoreau", "url": null},
-    })),
+    examples(json!(excerpt_example())),
 )]
 #[expect(dead_code, reason = "only the spec reads it")]
 enum MaterialSchema {

@@ -21,6 +21,7 @@ pub fn routes(actions: Actions) -> OpenApiRouter<App> {
         .routes(routes!(materials::run_action))
         .layer(Extension(actions))
         .routes(routes!(notes::create, notes::list))
+        .routes(routes!(notes::search))
         .routes(routes!(notes::get, notes::update, notes::delete))
 }
 

@@ -7,9 +7,12 @@ use excerpta_foundation::caller::{Allowed, Anyone, Editor, ReadAllMaterials};
 use excerpta_foundation::etag::{Preconditions, Tagged};
 use excerpta_foundation::idempotency::{Answer, IdempotencyKey};
 use excerpta_foundation::paging::{Page, PagingOfTexts};
-use excerpta_foundation::params::{Path, Query};
+use excerpta_foundation::params::{Filter, Path, Query};
 use excerpta_foundation::write::Lock;
 use excerpta_foundation::{Error, Result};
+use excerpta_search::{Found, Match, Results, SearchPaging, SearchTerms};
+use serde::Serialize;
+use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::RefPath;
@@ -46,6 +49,35 @@ pub async fn list(
     paging: NotePaging,
 ) -> Result<Json<Page<Note>>> {
     Ok(Json(notes::list(&caller, filter, paging).await?))
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(examples(json!({
+    "ref": "01a4f2b1-0d7e-7c39-b2a4-5f61e9c8d073", "kind": "card", "status": null, "title": "Simplify what?",
+    "markdown": "", "cites": [], "version": 1, "createdAt": 1_798_408_000_000_i64, "updatedAt": 1_798_408_000_000_i64,
+    "matches": [{"field": "title", "start": 0, "end": 8}],
+})))]
+struct FoundNote {
+    #[serde(flatten)]
+    note: Note,
+    /// Up to 200, in `title` and `markdown`.
+    matches: Vec<Match>,
+}
+
+/// Search the notes
+#[utoipa::path(
+    get, path = "/v1/notes/search", operation_id = "searchNotes", tag = "Materials",
+    security(("userToken" = ["viewer"]), ("pluginToken" = ["materials:read"])),
+    params(SearchTerms, NoteFilter, SearchPaging),
+    responses((status = 200, description = "The notes, the best first.", body = Results<FoundNote>)),
+)]
+pub async fn search(
+    caller: Allowed<ReadAllMaterials>,
+    Filter(terms): Filter<SearchTerms>,
+    Filter(filter): Filter<NoteFilter>,
+    paging: SearchPaging,
+) -> Result<Json<Results<Found<Note>>>> {
+    crate::search::search(caller.tenant(), terms, filter, paging).await.map(Json)
 }
 
 /// Read a note

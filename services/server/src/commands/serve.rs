@@ -1,14 +1,10 @@
 //! `excerpta serve`.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use excerpta_accounts::site;
 use excerpta_foundation::App;
-use excerpta_foundation::database::Database;
-use excerpta_foundation::error::describe;
-use excerpta_foundation::idempotency;
 use excerpta_foundation::outbound::Outbound;
 use excerpta_foundation::secret::random_text;
 use futures_util::FutureExt;
@@ -17,11 +13,9 @@ use sqlx::migrate::Migrator;
 use tokio::net::TcpListener;
 
 use super::signals;
-use crate::http;
 use crate::settings::Settings;
 use crate::storage::{self, Purpose};
-
-const TIDYING_INTERVAL: Duration = Duration::from_secs(3600);
+use crate::{background, http};
 
 /// Serves until a signal comes. `greet` gives what to print once the service is ready.
 pub async fn run(
@@ -52,9 +46,8 @@ pub async fn run(
             url = app.public_url()
         );
         tracing::info!(%address, "serving");
-        let tidying = tokio::spawn(tidy(database));
+        let _background = background::start(&app, settings.history_days);
         http::serve(listener, http::router(app.clone()), stop_requested.map(|()| app.begin_to_stop())).await;
-        tidying.abort();
         Ok(())
     })
     .await
@@ -78,20 +71,4 @@ fn url_of(mut address: SocketAddr) -> String {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
     format!("http://{address}")
-}
-
-async fn tidy(database: Database) {
-    loop {
-        if let Err(error) = forget_expired(&database).await {
-            tracing::warn!(cause = describe(&error.into()), "cannot delete expired rows");
-        }
-        tokio::time::sleep(TIDYING_INTERVAL).await;
-    }
-}
-
-async fn forget_expired(database: &Database) -> excerpta_foundation::Result<()> {
-    site::forget_expired(database).await?;
-    idempotency::forget_expired(database).await?;
-    excerpta_excerpts::forget_expired_replacements(database).await?;
-    excerpta_flashcards::forget_old_sessions(database).await
 }

@@ -42,6 +42,7 @@ const ACTIONS: Actions = &[TO_CARD, TO_QUESTION, TO_FLASHCARD];
 fn api() -> OpenApiRouter<App> {
     OpenApiRouter::with_openapi(spec::frame())
         .merge(excerpta_excerpts::routes())
+        .merge(excerpta_library::routes())
         .merge(excerpta_materials::routes(ACTIONS))
         .merge(excerpta_flashcards::routes())
         .merge(excerpta_models::routes())

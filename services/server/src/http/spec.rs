@@ -17,7 +17,9 @@ use utoipa::openapi::{
     components(schemas(Problem)),
     tags(
         (name = "Excerpts", description = "What a plugin writes and reads."),
-        (name = "Library", description = "The user's view of every plugin's sources and syncs."),
+        (name = "Library", description = "The user's view of every plugin's excerpts, sources and syncs."),
+        (name = "Changes", description = "What has changed, for keeping a copy or a page current."),
+        (name = "Erasing", description = "Deleting a plugin's data for good."),
         (name = "Materials", description = "Excerpts and notes by their refs, and the actions on them."),
         (name = "Flashcards", description = "Decks and cards."),
         (name = "Review", description = "Each member's own study of the cards."),
@@ -64,7 +66,8 @@ pub fn complete(mut spec: OpenApi) -> String {
         operations.into_iter().flatten().for_each(complete_operation);
     }
     for (name, schema) in &mut spec.components.get_or_insert_default().schemas {
-        if let (Some(item), RefOr::T(Schema::Object(page))) = (name.strip_prefix("Page_"), schema) {
+        let item = name.strip_prefix("Page_").or(name.strip_prefix("Results_"));
+        if let (Some(item), RefOr::T(Schema::Object(page))) = (item, schema) {
             // Utoipa copies the item's schema in, which would give generated clients a second type for it.
             page.properties.insert("items".into(), Array::new(Ref::from_schema_name(item)).into());
         }

@@ -1,0 +1,179 @@
+//! Erasing a source or a plugin's data, and allowing it again.
+
+use axum::Json;
+use axum::http::StatusCode;
+use excerpta_excerpts::erasure::{self, ErasedSource, Erasure, Scope};
+use excerpta_excerpts::{LibraryPaging, Options};
+use excerpta_foundation::Result;
+use excerpta_foundation::caller::{Allowed, Member, Owner, Viewer};
+use excerpta_foundation::paging::Page;
+use excerpta_foundation::params::{Path, Query};
+use excerpta_foundation::write::{Lock, Write};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Path)]
+pub struct PluginPath {
+    /// The plugin need not be installed any more.
+    #[param(example = "example.reader")]
+    plugin_id: String,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Path)]
+pub struct SourcePath {
+    #[param(example = "example.reader")]
+    plugin_id: String,
+    /// The source's key, percent-encoded.
+    #[param(example = "walden")]
+    key: String,
+}
+
+impl From<PluginPath> for Scope {
+    fn from(PluginPath { plugin_id }: PluginPath) -> Self {
+        Self { plugin_id, key: None }
+    }
+}
+
+impl From<SourcePath> for Scope {
+    fn from(SourcePath { plugin_id, key }: SourcePath) -> Self {
+        Self { plugin_id, key: Some(key) }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(examples(json!({
+    "sourceCount": 1, "excerptCount": 41, "keptInNotes": ["01a4f2b1-0d7e-7c39-b2a4-5f61e9c8d073"], "keptInCards": [],
+})))]
+pub struct ErasureReport {
+    source_count: usize,
+    /// Removed ones too.
+    excerpt_count: usize,
+    /// The refs of the notes that cite one of them or were made from one. They stay, with what they quote.
+    #[schema(value_type = Vec<String>)]
+    kept_in_notes: Vec<Uuid>,
+    /// The ids of such cards.
+    #[schema(value_type = Vec<String>)]
+    kept_in_cards: Vec<Uuid>,
+}
+
+/// Erase a source for good
+///
+/// Its excerpts, their old versions, marks and history are deleted, and nothing undoes that. Only its key
+/// stays: the plugin's writes to it get `source_erased` until you allow it again.
+#[utoipa::path(
+    delete, path = "/v1/library/sources/{pluginId}/{key}", operation_id = "eraseSource", tag = "Erasing",
+    security(("userToken" = ["owner"])), params(SourcePath, Options),
+    responses((status = 200, description = "What was erased, and what keeps a copy.", body = ErasureReport)),
+)]
+pub async fn erase_source(
+    owner: Allowed<Owner>,
+    Path(path): Path<SourcePath>,
+    Query(options): Query<Options>,
+) -> Result<Json<ErasureReport>> {
+    erase(&owner, &path.into(), options.dry_run).await.map(Json)
+}
+
+/// Erase a plugin's data for good
+///
+/// Each of its sources is erased and blocked, and its card sessions are deleted. It stays installed, and may
+/// write new sources.
+#[utoipa::path(
+    delete, path = "/v1/library/plugins/{pluginId}", operation_id = "erasePluginData", tag = "Erasing",
+    security(("userToken" = ["owner"])), params(PluginPath, Options),
+    responses((status = 200, description = "What was erased, and what keeps a copy.", body = ErasureReport)),
+)]
+pub async fn erase_plugin(
+    owner: Allowed<Owner>,
+    Path(path): Path<PluginPath>,
+    Query(options): Query<Options>,
+) -> Result<Json<ErasureReport>> {
+    erase(&owner, &path.into(), options.dry_run).await.map(Json)
+}
+
+async fn erase(owner: &Allowed<Owner>, scope: &Scope, dry_run: bool) -> Result<ErasureReport> {
+    let erasure = Erasure::prepare(owner.tenant(), scope).await?;
+    let erased = owner.write(Lock::Workspace, async |write| {
+        let erased = erasure.run(write, dry_run).await?;
+        if scope.key.is_none() && !dry_run {
+            let (workspace_id, plugin_id) = (write.workspace_id, &scope.plugin_id);
+            sqlx::query!(
+                "delete from card_sessions where workspace_id = $1 and plugin_id = $2",
+                workspace_id,
+                plugin_id
+            )
+            .execute(&mut *write.connection)
+            .await?;
+        }
+        let (kept_in_notes, kept_in_cards) = copies_of(write, &erased.refs).await?;
+        Ok(ErasureReport {
+            source_count: erased.source_count,
+            excerpt_count: erased.refs.len(),
+            kept_in_notes,
+            kept_in_cards,
+        })
+    });
+    erased.await
+}
+
+/// Notes, and cards.
+async fn copies_of(write: &mut Write<'_>, excerpts: &[Uuid]) -> Result<(Vec<Uuid>, Vec<Uuid>)> {
+    let copies = sqlx::query!(
+        r#"select distinct citer as "id!", citer_type = 'note' as "is_note!" from unnest($2::uuid[]) as excerpt, lateral (
+               select citer, citer_type from citations where workspace_id = $1 and cited = excerpt
+               union all select ref, 'note' from notes where workspace_id = $1 and made_from = excerpt
+               union all select id, 'card' from cards where workspace_id = $1 and made_from = excerpt
+               offset 0
+           ) as copies
+           order by 1"#,
+        write.workspace_id,
+        excerpts,
+    );
+    let copies = copies.fetch_all(&mut *write.connection).await?;
+    let ids = |of_notes| copies.iter().filter(|copy| copy.is_note == of_notes).map(|copy| copy.id).collect();
+    Ok((ids(true), ids(false)))
+}
+
+/// List the erased sources
+///
+/// These are the ones that are still blocked.
+#[utoipa::path(
+    get, path = "/v1/library/erased-sources", operation_id = "listErasedSources", tag = "Erasing",
+    security(("userToken" = ["viewer"])), params(LibraryPaging),
+    responses((status = 200, description = "The sources, by plugin id and key.", body = Page<ErasedSource>)),
+)]
+pub async fn list_erased(viewer: Member<Viewer>, paging: LibraryPaging) -> Result<Json<Page<ErasedSource>>> {
+    erasure::list(&viewer.tenant, &paging).await.map(Json)
+}
+
+/// Allow an erased source again
+///
+/// The plugin's next write starts it afresh.
+#[utoipa::path(
+    delete, path = "/v1/library/erased-sources/{pluginId}/{key}", operation_id = "allowSource", tag = "Erasing",
+    security(("userToken" = ["owner"])), params(SourcePath),
+    responses((status = 204, description = "The source is no longer blocked, and its key is forgotten.")),
+)]
+pub async fn allow_source(owner: Allowed<Owner>, Path(path): Path<SourcePath>) -> Result<StatusCode> {
+    allow(&owner, &path.into()).await
+}
+
+/// Allow all of a plugin's erased sources again
+#[utoipa::path(
+    delete, path = "/v1/library/erased-sources/{pluginId}", operation_id = "allowPluginSources", tag = "Erasing",
+    security(("userToken" = ["owner"])), params(PluginPath),
+    responses((status = 204, description = "None of them is blocked, and their keys are forgotten.")),
+)]
+pub async fn allow_plugin(owner: Allowed<Owner>, Path(path): Path<PluginPath>) -> Result<StatusCode> {
+    allow(&owner, &path.into()).await
+}
+
+async fn allow(owner: &Allowed<Owner>, scope: &Scope) -> Result<StatusCode> {
+    owner.write(Lock::Workspace, async |write| erasure::allow(write, scope).await).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

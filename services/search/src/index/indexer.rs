@@ -1,0 +1,162 @@
+//! Follows every workspace's change log, a bounded step at a time, the one that has waited longest first.
+//!
+//! A step is one transaction that also records how far it came, so a crash loses only that step. Any number
+//! of nodes may take steps.
+
+use std::time::Duration;
+
+use excerpta_foundation::changes::Run;
+use excerpta_foundation::database::Database;
+use excerpta_foundation::error::describe;
+use excerpta_foundation::{App, Result};
+use sqlx::{Executor, PgConnection};
+use tokio::sync::watch;
+use tokio::time::timeout;
+use uuid::Uuid;
+
+use super::lookup::locators_of;
+use super::update::Update;
+use crate::corpus::Corpus;
+
+const CHANGES_PER_STEP: i64 = 24_000;
+/// Writes that follow one another within this time are indexed together, and are not slowed by it.
+const LULL: Duration = Duration::from_millis(25);
+/// The longest wait for a lull, and for a look at what other nodes have left.
+const PATIENCE: Duration = Duration::from_secs(1);
+/// The words of what was edited or deleted leave the index after this many days at the latest.
+const STALE_DAYS: f64 = 7.0;
+
+pub async fn run_indexer(app: App, corpora: &'static [&'static Corpus]) {
+    let mut local_changes = app.local_changes();
+    loop {
+        local_changes.mark_unchanged();
+        match serve_queue(app.site_database(), corpora).await {
+            Ok(true) => {}
+            Ok(false) => wait_for_a_lull(&mut local_changes).await,
+            Err(error) => {
+                tracing::warn!(cause = describe(&error.into()), "cannot index");
+                tokio::time::sleep(PATIENCE).await;
+            }
+        }
+    }
+}
+
+async fn wait_for_a_lull(changes: &mut watch::Receiver<()>) {
+    if timeout(PATIENCE, changes.changed()).await.is_ok() {
+        timeout(PATIENCE, async { while timeout(LULL, changes.changed()).await.is_ok() {} }).await.ok();
+    }
+}
+
+/// Takes one step for each workspace that is waiting now, and says whether any has a backlog.
+async fn serve_queue(database: &Database, corpora: &[&Corpus]) -> Result<bool> {
+    let (mut has_backlog, mut started) = (false, None::<i64>);
+    loop {
+        let mut connection = database.warm().await?;
+        connection.execute("begin; set local synchronous_commit = off").await?;
+        // Putting it off keeps other nodes away, and a workspace whose step fails from holding up the rest.
+        let claimed = sqlx::query!(
+            r#"update change_logs set index_due_at = now() + interval '5 seconds'
+               where index_due_at <= now() and workspace_id = (
+                   select workspace_id from change_logs
+                   where index_due_at <= coalesce(from_epoch_ms($1), now()) order by index_due_at limit 1
+               )
+               returning workspace_id, epoch_ms(now()) as "now!""#,
+            started,
+        );
+        let claimed = claimed.fetch_optional(&mut *connection).await?;
+        connection.execute("commit").await?;
+        let Some(claimed) = claimed else {
+            connection.keep();
+            return Ok(has_backlog);
+        };
+        started.get_or_insert(claimed.now);
+
+        connection.execute("begin; set local synchronous_commit = off").await?;
+        match step(&mut connection, claimed.workspace_id, corpora).await {
+            Ok(is_behind) => has_backlog |= is_behind,
+            Err(error) => {
+                tracing::warn!(workspace = %claimed.workspace_id, cause = describe(&error.into()), "cannot index");
+                continue;
+            }
+        }
+        connection.execute("commit").await?;
+        connection.keep();
+    }
+}
+
+/// Says whether there is a further step's worth to do.
+async fn step(transaction: &mut PgConnection, workspace_id: Uuid, corpora: &[&Corpus]) -> Result<bool> {
+    let lock = sqlx::query_scalar!(
+        r#"select pg_try_advisory_xact_lock(index_lock_of($1)) as "taken!""#,
+        workspace_id
+    );
+    if !lock.fetch_one(&mut *transaction).await? {
+        return Ok(false);
+    }
+    let work = sqlx::query!(
+        r#"select last > indexed + $2 as "is_behind!",
+               (select max(last) from changes where workspace_id = $1 and last <= indexed + $2) as through,
+               array(
+                   select (subject, group_id, entries)::change_run from changes
+                   where workspace_id = $1 and last between indexed + 1 and indexed + $2
+               ) as "runs!: Vec<Run>",
+               (
+                   select id from search_segments
+                   where workspace_id = $1 and stale_since + $3 * interval '1 day' < now() limit 1
+               ) as stale
+           from change_logs where workspace_id = $1"#,
+        workspace_id,
+        CHANGES_PER_STEP,
+        STALE_DAYS,
+    );
+    let Some(work) = work.fetch_optional(&mut *transaction).await? else { return Ok(false) };
+    for corpus in corpora {
+        let changed = locators_of(&work.runs, corpus.subject);
+        if !changed.is_empty() || work.stale.is_some() {
+            let mut update = Update::begin(transaction, workspace_id, corpus).await?;
+            update.refresh(&changed).await?;
+            update.retire(work.stale.unwrap_or_default()).await?;
+            update.finish().await?;
+        }
+    }
+    let is_behind = work.is_behind || work.stale.is_some();
+    sqlx::query!(
+        "update change_logs set indexed = greatest(indexed, $2),
+             index_due_at = case when $3 or last > greatest(indexed, $2) then clock_timestamp() end
+         where workspace_id = $1",
+        workspace_id,
+        work.through,
+        is_behind,
+    )
+    .execute(transaction)
+    .await?;
+    Ok(is_behind)
+}
+
+/// Takes what these groups no longer hold out of the index at once, in the caller's transaction.
+pub async fn purge(
+    transaction: &mut PgConnection,
+    workspace_id: Uuid,
+    corpus: &Corpus,
+    mut groups: Vec<Uuid>,
+) -> Result<()> {
+    sqlx::query!("select from pg_advisory_xact_lock(index_lock_of($1))", workspace_id)
+        .execute(&mut *transaction)
+        .await?;
+    groups.sort_unstable();
+    let mut update = Update::begin(transaction, workspace_id, corpus).await?;
+    update.purge(&groups).await?;
+    update.finish().await
+}
+
+pub async fn wake_for_stale_segments(database: &Database) -> Result<()> {
+    sqlx::query!(
+        "update change_logs set index_due_at = now() where index_due_at is null and workspace_id = any(array(
+             select workspace_id from search_segments where stale_since < now() - $1 * interval '1 day'
+         ))",
+        STALE_DAYS,
+    )
+    .execute(database.pool())
+    .await?;
+    Ok(())
+}

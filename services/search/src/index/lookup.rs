@@ -1,0 +1,104 @@
+//! Reads the index for a search.
+
+use anyhow::Context;
+use excerpta_foundation::Result;
+use excerpta_foundation::body::run_heavy;
+use excerpta_foundation::changes::{Locator, Run, Subject};
+use futures_util::TryStreamExt;
+use sqlx::PgConnection;
+use uuid::Uuid;
+
+use super::pages::{self, Dead, RECORDS_PER_PAGE, Record};
+use crate::corpus::Corpus;
+use crate::matching::{self, Hit};
+use crate::query::{Lists, Query};
+use crate::spot;
+
+const HEAVY_BYTES: usize = 256 << 10;
+
+/// Where things have changed since the indexer last came, in order.
+pub async fn unindexed(
+    snapshot: &mut PgConnection,
+    workspace_id: Uuid,
+    subject: Subject,
+) -> Result<Vec<Locator>> {
+    let runs = sqlx::query_as!(
+        Run,
+        r#"select subject as "subject: _", group_id, entries from changes
+           where workspace_id = $1 and subject = $2
+               and last > (select indexed from change_logs where workspace_id = $1)"#,
+        workspace_id,
+        subject as Subject,
+    );
+    Ok(locators_of(&runs.fetch_all(snapshot).await?, subject))
+}
+
+/// In order, each once.
+pub fn locators_of(runs: &[Run], subject: Subject) -> Vec<Locator> {
+    let mut locators: Vec<_> =
+        runs.iter().filter(|run| run.subject == subject).flat_map(Run::locators).collect();
+    locators.sort();
+    locators.dedup();
+    locators
+}
+
+/// Gives `visit` the record and strength of each match that is not marked dead.
+pub async fn visit_hits(
+    snapshot: &mut PgConnection,
+    workspace_id: Uuid,
+    corpus: &Corpus,
+    query: &Query,
+    mut visit: impl FnMut(&Record, f32),
+) -> Result<()> {
+    let found = hits_by_segment(snapshot, workspace_id, corpus, query).await?;
+    let page_of = |hit: &Hit| hit.document / RECORDS_PER_PAGE;
+    let by_page = found.iter().flat_map(|(segment, hits)| {
+        hits.chunk_by(|a, b| page_of(a) == page_of(b)).map(|hits| ((*segment, page_of(&hits[0])), hits))
+    });
+    let (wanted, hits): (Vec<_>, Vec<_>) = by_page.unzip();
+    let visit_page = |index: usize, records: Vec<Record>| {
+        hits[index]
+            .iter()
+            .for_each(|hit| visit(&records[(hit.document % RECORDS_PER_PAGE) as usize], hit.strength));
+    };
+    pages::visit(snapshot, workspace_id, &wanted, visit_page).await
+}
+
+async fn hits_by_segment(
+    snapshot: &mut PgConnection,
+    workspace_id: Uuid,
+    corpus: &Corpus,
+    query: &Query,
+) -> Result<Vec<(Uuid, Vec<Hit>)>> {
+    let (least, greatest) = query.ranges();
+    let mut segments =
+        sqlx::query_file!("src/index/lookup.sql", workspace_id, corpus.subject as Subject, &least, &greatest)
+            .fetch(snapshot);
+    let mut found = Vec::new();
+    while let Some(segment) = segments.try_next().await? {
+        let is_heavy = segment.rows.iter().map(Vec::len).sum::<usize>() > HEAVY_BYTES;
+        let mut hits = run_heavy(is_heavy, || {
+            let lists = lists_in(&segment.rows, query)?;
+            anyhow::Ok(matching::hits(query, corpus.fields, &lists, segment.document_count.cast_unsigned()))
+        })?;
+        hits.retain(|hit| !segment.dead.contains(hit.document));
+        found.push((segment.id, hits));
+    }
+    Ok(found)
+}
+
+fn lists_in(rows: &[Vec<u8>], query: &Query) -> anyhow::Result<Lists> {
+    let mut lists = query.empty_lists();
+    for mut row in rows.iter().map(Vec::as_slice) {
+        while !row.is_empty() {
+            let (term, spots): (&str, &[u8]);
+            ((term, spots), row) = postcard::take_from_bytes(row).context("reading a row of terms")?;
+            query
+                .keys_of(term)
+                .try_for_each(|(key, is_partial)| spot::unpack(spots, is_partial, &mut lists[key]))?;
+        }
+    }
+    // A prefix has gathered the lists of many words.
+    lists.iter_mut().for_each(|spots| spots.sort_unstable());
+    Ok(lists)
+}

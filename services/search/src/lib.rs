@@ -1,0 +1,19 @@
+//! Search over any [`Corpus`]. It uses only `foundation`: excerpts, notes and cards each bring their own.
+//!
+//! A search reads the `index`, and scans whatever the change log names beyond it, in one snapshot. Both
+//! give lists of spots, which `matching` judges alike. So results and their order never depend on how far
+//! the indexer has come.
+
+mod corpus;
+mod index;
+mod matching;
+mod query;
+mod ranking;
+mod search;
+mod spot;
+mod text;
+
+pub use corpus::{Corpus, Document, Facet, Field, Searchable, Texts, Visitor, name_of};
+pub use index::{purge, run_indexer, wake_for_stale_segments};
+pub use matching::Match;
+pub use search::{Found, Results, Search, SearchPaging, SearchTerms};

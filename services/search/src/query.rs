@@ -1,0 +1,130 @@
+//! What a search asks for, as keys to look up.
+
+use crate::corpus::Facet;
+use crate::spot::Spot;
+use crate::text;
+
+const QUOTATION_MARKS: [char; 5] = ['"', '“', '”', '„', '＂'];
+const BUCKETS: usize = 256;
+
+/// For each key of a query, its spots in order.
+pub type Lists = Vec<Vec<Spot>>;
+
+/// Its terms and filters name keys by their indexes.
+pub struct Query {
+    keys: Vec<Key>,
+    /// The keys by their first characters, so that a long query costs a scan no more than a short one.
+    buckets: Vec<Vec<usize>>,
+    pub terms: Vec<Term>,
+    pub required: Vec<usize>,
+    pub excluded: Vec<usize>,
+}
+
+#[derive(PartialEq)]
+struct Key {
+    text: String,
+    is_prefix: bool,
+}
+
+/// Tokens that must follow one another. A term occurs at the spot of its last.
+#[derive(PartialEq)]
+pub struct Term {
+    pub last: usize,
+    /// Each with how many positions before the last it stands, the furthest first.
+    pub earlier: Vec<(usize, u32)>,
+}
+
+impl Term {
+    /// From its first token to its last.
+    pub fn reach(&self) -> u32 {
+        self.earlier.first().map_or(0, |(_, distance)| *distance)
+    }
+}
+
+impl Query {
+    pub fn parse(typed: &str) -> Self {
+        let mut query = Self {
+            keys: Vec::new(),
+            buckets: vec![Vec::new(); BUCKETS],
+            terms: Vec::new(),
+            required: Vec::new(),
+            excluded: Vec::new(),
+        };
+        let mut pieces = typed.split(QUOTATION_MARKS).enumerate().peekable();
+        while let Some((index, piece)) = pieces.next() {
+            if index % 2 == 1 && pieces.peek().is_some() {
+                query.add_term(piece, false);
+            } else {
+                piece.split_whitespace().for_each(|term| query.add_term(term, true));
+            }
+        }
+        // Punctuation alone finds nothing, rather than everything.
+        if query.terms.is_empty() && !typed.trim().is_empty() {
+            let never = query.key(String::new(), false);
+            query.required.push(never);
+        }
+        query
+    }
+
+    fn add_term(&mut self, typed: &str, may_go_on: bool) {
+        let mut tokens = Vec::new();
+        text::split(typed, &mut String::new(), |token| {
+            tokens.push((token.folded.to_owned(), token.is_word, token.position));
+        });
+        let Some((last, is_word, end)) = tokens.pop() else { return };
+        let term = Term {
+            last: self.key(last, may_go_on && is_word),
+            earlier: tokens
+                .into_iter()
+                .map(|(text, _, position)| (self.key(text, false), end - position))
+                .collect(),
+        };
+        if !self.terms.contains(&term) {
+            self.terms.push(term);
+        }
+    }
+
+    pub fn facet_key(&mut self, facet: Facet<'_>) -> usize {
+        self.key(facet.spell(&mut String::new()).into(), false)
+    }
+
+    fn key(&mut self, text: String, is_prefix: bool) -> usize {
+        let key = Key { text, is_prefix };
+        self.keys.iter().position(|known| *known == key).unwrap_or_else(|| {
+            self.buckets[bucket_of(&key.text)].push(self.keys.len());
+            self.keys.push(key);
+            self.keys.len() - 1
+        })
+    }
+
+    pub fn empty_lists(&self) -> Lists {
+        vec![Vec::new(); self.keys.len()]
+    }
+
+    /// The keys that a token or facet answers to, and whether each is only its start.
+    #[inline]
+    pub fn keys_of(&self, found: &str) -> impl Iterator<Item = (usize, bool)> {
+        self.buckets[bucket_of(found)].iter().filter_map(move |&index| {
+            let key = &self.keys[index];
+            let is_partial = !found.strip_prefix(&key.text)?.is_empty();
+            (key.is_prefix || !is_partial).then_some((index, is_partial))
+        })
+    }
+
+    /// Adds the spot to the list of each key that `found` answers to.
+    #[inline]
+    pub fn note(&self, found: &str, spot: Spot, lists: &mut Lists) {
+        self.keys_of(found).for_each(|(key, is_partial)| lists[key].push(spot.with_partial(is_partial)));
+    }
+
+    /// For each key, the least and the greatest bytes that can answer to it.
+    pub fn ranges(&self) -> (Vec<Vec<u8>>, Vec<Vec<u8>>) {
+        const NO_UTF8: &[u8] = &[0xff];
+        let greatest = |key: &Key| [key.text.as_bytes(), if key.is_prefix { NO_UTF8 } else { &[] }].concat();
+        self.keys.iter().map(|key| (key.text.clone().into_bytes(), greatest(key))).unzip()
+    }
+}
+
+fn bucket_of(text: &str) -> usize {
+    text.chars().next().map_or(0, |first| first as usize % BUCKETS)
+}

@@ -1,0 +1,92 @@
+//! The order of results, and the choice of one page of them.
+
+use std::collections::BinaryHeap;
+use std::fmt;
+use std::str::FromStr;
+
+use excerpta_foundation::changes::Locator;
+use excerpta_foundation::paging::Pair;
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use crate::index::Record;
+
+/// A text of this many bytes ranks a sixth below one of none.
+const USUAL_LENGTH: f32 = 200.0;
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Order {
+    #[default]
+    Relevance,
+    Newest,
+    Written,
+}
+
+/// The least comes first. No two documents have the same.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    weakness: u32,
+    age: u64,
+    pub locator: Locator,
+}
+
+impl Rank {
+    pub fn of(record: &Record, strength: f32, order: Order) -> Self {
+        // Square roots come out the same on every processor, so nodes agree on a cursor.
+        let score = strength / (record.length as f32 + USUAL_LENGTH).sqrt().sqrt();
+        let age = record.time.map_or(u64::MAX, |time| time.abs_diff(i64::MAX));
+        let (weakness, age) = match order {
+            Order::Relevance => (!score.abs().to_bits(), age),
+            Order::Newest => (0, age),
+            Order::Written => (0, 0),
+        };
+        Self { weakness, age, locator: record.locator }
+    }
+}
+
+impl fmt::Display for Rank {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { weakness, age, locator: Locator { group, place, id } } = self;
+        write!(formatter, "{weakness} {age} {} {place} {}", group.simple(), id.simple())
+    }
+}
+
+impl FromStr for Rank {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let Pair(weakness, Pair(age, Pair(group, Pair(place, id)))) = text.parse()?;
+        Ok(Self { weakness, age, locator: Locator { group, place, id } })
+    }
+}
+
+/// Keeps the first ranks after a cursor, each with its document's size in bytes.
+pub struct Shortlist {
+    after: Rank,
+    room: usize,
+    kept: BinaryHeap<(Rank, usize)>,
+    pub offered: usize,
+}
+
+impl Shortlist {
+    pub fn new(after: Rank, room: usize) -> Self {
+        Self { after, room, kept: BinaryHeap::new(), offered: 0 }
+    }
+
+    pub fn offer(&mut self, rank: Rank, bytes: usize) {
+        self.offered += 1;
+        if rank <= self.after {
+            return;
+        }
+        if self.kept.len() < self.room {
+            self.kept.push((rank, bytes));
+        } else if let Some(mut last) = self.kept.peek_mut().filter(|last| rank < last.0) {
+            *last = (rank, bytes);
+        }
+    }
+
+    pub fn into_sorted(self) -> Vec<(Rank, usize)> {
+        self.kept.into_sorted_vec()
+    }
+}

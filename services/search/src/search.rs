@@ -1,0 +1,172 @@
+//! One search, from its parameters to its page of results.
+
+use excerpta_foundation::body::{MAX_SMALL_BYTES, run_heavy};
+use excerpta_foundation::caller::Tenant;
+use excerpta_foundation::changes::Locator;
+use excerpta_foundation::paging::Paging;
+use excerpta_foundation::{Error, Result, queue};
+use serde::{Deserialize, Serialize};
+use sqlx::{Executor, PgConnection};
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
+
+use crate::corpus::{self, Corpus, Document, Facet, Searchable};
+use crate::index::{self, Record};
+use crate::matching::{self, Match};
+use crate::query::Query;
+use crate::ranking::{Order, Rank, Shortlist};
+
+const MAX_QUERY_LENGTH: usize = 500;
+const SCANNED_AT_ONCE: usize = 8192;
+
+pub type SearchPaging = Paging<Rank, 1000, 50>;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct SearchTerms {
+    /// Every term must occur. A term matches whole words and their beginnings, and any run of Chinese,
+    /// Japanese or Korean. Quotation marks make a phrase. Case, accents, width and traditional forms make no
+    /// difference.
+    #[param(nullable = false, max_length = 500)]
+    q: Option<String>,
+    /// Only from this time on: an excerpt's `time`, or the `updatedAt` of a note or card.
+    #[param(nullable = false)]
+    since: Option<i64>,
+    /// Only before this time.
+    #[param(nullable = false)]
+    before: Option<i64>,
+    /// `relevance`, the default, puts the newest first among equals. `written` is the order first written,
+    /// a source at a time.
+    #[param(inline, nullable = false)]
+    order: Option<Order>,
+}
+
+/// One page of what a search found.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Results<T> {
+    items: Vec<T>,
+    /// Send it as `cursor`, with the same search, to get the next page. It is `null` on the last.
+    #[schema(required)]
+    next_cursor: Option<String>,
+    /// How many there are on all pages.
+    total: usize,
+}
+
+#[derive(Serialize)]
+pub struct Found<T> {
+    #[serde(flatten)]
+    thing: T,
+    matches: Vec<Match>,
+}
+
+pub struct Search {
+    corpus: &'static Corpus,
+    query: Query,
+    terms: SearchTerms,
+}
+
+impl Search {
+    pub fn new(corpus: &'static Corpus, terms: SearchTerms) -> Result<Self> {
+        let typed = terms.q.as_deref().unwrap_or_default();
+        if typed.chars().count() > MAX_QUERY_LENGTH {
+            return Err(Error::bad_parameter(
+                "q",
+                format!("must be at most {MAX_QUERY_LENGTH} characters long"),
+            ));
+        }
+        Ok(Self { corpus, query: Query::parse(typed), terms })
+    }
+
+    /// Keeps only what has this facet, if a value is given.
+    pub fn only(mut self, name: &'static str, value: Option<&str>) -> Self {
+        let key = value.map(|value| self.query.facet_key(Facet(name, value)));
+        self.query.required.extend(key);
+        self
+    }
+
+    pub fn without(mut self, facet: Facet<'_>) -> Self {
+        let key = self.query.facet_key(facet);
+        self.query.excluded.push(key);
+        self
+    }
+
+    /// `read` gives the things at some locators, in any order.
+    pub async fn run<T: Searchable>(
+        &self,
+        tenant: &Tenant,
+        mut paging: SearchPaging,
+        read: impl AsyncFnOnce(&mut PgConnection, &[Locator]) -> Result<Vec<T>>,
+    ) -> Result<Results<Found<T>>> {
+        // A workspace's searches line up, so that they hold one connection between them.
+        let _front = queue::wait(Uuid::from_u128(tenant.workspace_id().as_u128().reverse_bits())).await;
+        let mut connection = tenant.warm_connection().await?;
+        connection.execute("begin isolation level repeatable read read only").await?;
+        let mut shortlist = Shortlist::new(paging.after, usize::from(paging.limit) + 1);
+        self.fill(&mut shortlist, &mut connection, tenant.workspace_id()).await?;
+
+        let (total, mut chosen) = (shortlist.offered, shortlist.into_sorted());
+        paging.shrink_to(chosen.iter().map(|(_, bytes)| *bytes));
+        let next_cursor = paging.cut(&mut chosen, |(rank, _)| *rank);
+        let is_heavy = chosen.iter().map(|(_, bytes)| bytes).sum::<usize>() > MAX_SMALL_BYTES;
+        let mut chosen: Vec<Rank> = chosen.into_iter().map(|(rank, _)| rank).collect();
+        chosen.sort_unstable_by_key(|rank| rank.locator);
+        let locators: Vec<Locator> = chosen.iter().map(|rank| rank.locator).collect();
+        let mut things =
+            if locators.is_empty() { Vec::new() } else { read(&mut connection, &locators).await? };
+        connection.execute("commit").await?;
+        connection.keep();
+
+        things
+            .sort_by_cached_key(|thing| locators.binary_search(&thing.locator()).map(|index| chosen[index]));
+        let highlight = |thing: T| Found {
+            matches: matching::matches(&self.query, self.corpus.fields, thing.texts()),
+            thing,
+        };
+        let items = run_heavy(is_heavy, || things.into_iter().map(highlight).collect());
+        Ok(Results { items, next_cursor, total })
+    }
+
+    async fn fill(
+        &self,
+        shortlist: &mut Shortlist,
+        snapshot: &mut PgConnection,
+        workspace_id: Uuid,
+    ) -> Result<()> {
+        let Self { corpus, query, .. } = self;
+        let unindexed = index::unindexed(snapshot, workspace_id, corpus.subject).await?;
+        let offer_current = |record: &Record, strength| {
+            if unindexed.binary_search(&record.locator).is_err() {
+                self.offer(record, strength, shortlist);
+            }
+        };
+        index::visit_hits(snapshot, workspace_id, corpus, query, offer_current).await?;
+
+        let (mut lists, mut buffer) = (query.empty_lists(), String::new());
+        let mut scan = |document: &Document<'_>| {
+            lists.iter_mut().for_each(Vec::clear);
+            document.visit_facets(0, &mut buffer, |facet, spot| query.note(facet, spot, &mut lists));
+            if !query.terms.is_empty() {
+                corpus::visit_tokens(document.texts, 0, &mut buffer, |token, spot| {
+                    query.note(token.folded, spot, &mut lists)
+                });
+            }
+            for hit in matching::hits(query, corpus.fields, &lists, 1) {
+                self.offer(&Record::of(document), hit.strength, shortlist);
+            }
+        };
+        for locators in unindexed.chunks(SCANNED_AT_ONCE) {
+            (corpus.load)(snapshot, workspace_id, locators, &mut scan).await?;
+        }
+        Ok(())
+    }
+
+    fn offer(&self, record: &Record, strength: f32, shortlist: &mut Shortlist) {
+        let SearchTerms { since, before, order, .. } = self.terms;
+        let is_in_period = since.is_none_or(|since| record.time.is_some_and(|time| time >= since))
+            && before.is_none_or(|before| record.time.is_some_and(|time| time < before));
+        if is_in_period {
+            shortlist.offer(Rank::of(record, strength, order.unwrap_or_default()), record.bytes);
+        }
+    }
+}

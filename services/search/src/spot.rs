@@ -1,0 +1,75 @@
+//! Where a term occurs, and the stored form of a list of such places.
+
+use anyhow::Context;
+
+const FIELD_SHIFT: u32 = 30;
+
+/// A document, a field and a position, ordered so. Its last bit says that a prefix matched a longer word.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Spot(u64);
+
+impl Spot {
+    pub fn new(document: u32, field: u32, position: u32) -> Self {
+        Self(u64::from(document) << 32 | u64::from(field << FIELD_SHIFT | position << 1))
+    }
+
+    pub fn document(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    pub fn field(self) -> u32 {
+        self.within_document() >> FIELD_SHIFT
+    }
+
+    fn position(self) -> u32 {
+        self.within_document() % (1 << FIELD_SHIFT) >> 1
+    }
+
+    fn within_document(self) -> u32 {
+        (self.0 & 0xffff_ffff) as u32
+    }
+
+    pub fn is_partial(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    pub fn with_partial(self, is_partial: bool) -> Self {
+        Self(self.0 & !1 | u64::from(is_partial))
+    }
+
+    /// So many positions earlier, if its field has them.
+    pub fn back(self, distance: u32) -> Option<Self> {
+        (self.position() >= distance).then(|| Self((self.0 & !1) - u64::from(distance << 1)))
+    }
+}
+
+/// For each spot in order, two varints: the step from the last one's document, and its position and field.
+#[derive(Default)]
+pub struct PackedSpots {
+    pub bytes: Vec<u8>,
+    last_document: u32,
+}
+
+impl PackedSpots {
+    /// Gives the bytes that it took.
+    pub fn push(&mut self, spot: Spot) -> usize {
+        let (numbers, before) =
+            ((spot.document() - self.last_document, spot.position() << 2 | spot.field()), self.bytes.len());
+        self.bytes =
+            postcard::to_extend(&numbers, std::mem::take(&mut self.bytes)).expect("a Vec takes any bytes");
+        self.last_document = spot.document();
+        self.bytes.len() - before
+    }
+}
+
+pub fn unpack(mut bytes: &[u8], is_partial: bool, spots: &mut Vec<Spot>) -> anyhow::Result<()> {
+    let mut document = 0;
+    spots.reserve(bytes.len() / 2);
+    while !bytes.is_empty() {
+        let ((step, place), rest) =
+            postcard::take_from_bytes::<(u32, u32)>(bytes).context("reading a term's spots")?;
+        (document, bytes) = (document + step, rest);
+        spots.push(Spot::new(document, place & 3, place >> 2).with_partial(is_partial));
+    }
+    Ok(())
+}

@@ -1,0 +1,62 @@
+//! Splits text into tokens: words in scripts that use spaces, and single characters in those that do not.
+//! A Chinese word is then a phrase of its characters, so no dictionary decides what can be found.
+//!
+//! The index holds these tokens. After a change to them, its segments must be made again.
+
+mod fold;
+mod hanzi;
+
+use std::ops::Range;
+
+use self::fold::{Class, fold};
+
+/// Longer words are told apart by their starts alone.
+const MAX_TOKEN_BYTES: usize = 200;
+
+pub struct Token<'a> {
+    pub folded: &'a str,
+    pub is_word: bool,
+    /// Counts tokens. A break between two unspaced characters counts too, so no word is found across it.
+    pub position: u32,
+    /// In code points of the text.
+    pub span: Range<usize>,
+}
+
+pub fn split(text: &str, buffer: &mut String, mut visit: impl FnMut(&Token<'_>)) {
+    let (mut class, mut is_open) = (Class::Break, false);
+    let (mut position, mut span) = (0, 0..0);
+    for (index, character) in text.chars().enumerate() {
+        let folded = fold(character);
+        if folded.is_empty() && is_open {
+            span.end = index + 1;
+        }
+        for &(character, next) in folded {
+            if !(is_open && class.is_continued_by(next)) {
+                if is_open {
+                    visit(&Token {
+                        folded: buffer,
+                        is_word: class == Class::Letter,
+                        position,
+                        span: span.clone(),
+                    });
+                    position += 1;
+                }
+                let follows_a_break = !is_open;
+                is_open = !matches!(next, Class::Break | Class::Mark);
+                if !is_open {
+                    continue;
+                }
+                position += u32::from(follows_a_break && class == Class::Unspaced && next == Class::Unspaced);
+                (class, span.start) = (next, index);
+                buffer.clear();
+            }
+            if buffer.len() < MAX_TOKEN_BYTES {
+                buffer.push(character);
+            }
+            span.end = index + 1;
+        }
+    }
+    if is_open {
+        visit(&Token { folded: buffer, is_word: class == Class::Letter, position, span });
+    }
+}

@@ -1,0 +1,40 @@
+//! The work that every node does beside answering requests.
+
+use std::time::Duration;
+
+use excerpta_foundation::database::Database;
+use excerpta_foundation::error::describe;
+use excerpta_foundation::{App, Result, idempotency};
+use excerpta_search::Corpus;
+use tokio::task::JoinSet;
+
+const CORPORA: &[&Corpus] =
+    &[&excerpta_excerpts::EXCERPTS, &excerpta_materials::NOTES, &excerpta_flashcards::CARDS];
+const TIDYING_INTERVAL: Duration = Duration::from_secs(3600);
+
+/// It runs until the result is dropped.
+pub fn start(app: &App, history_days: u16) -> JoinSet<()> {
+    let mut tasks = JoinSet::new();
+    tasks.spawn(excerpta_search::run_indexer(app.clone(), CORPORA));
+    tasks.spawn(excerpta_library::watch_logs(app.clone()));
+    tasks.spawn(tidy(app.site_database().clone(), history_days));
+    tasks
+}
+
+async fn tidy(database: Database, history_days: u16) {
+    loop {
+        if let Err(error) = forget_expired(&database, history_days).await {
+            tracing::warn!(cause = describe(&error.into()), "cannot delete expired rows");
+        }
+        tokio::time::sleep(TIDYING_INTERVAL).await;
+    }
+}
+
+async fn forget_expired(database: &Database, history_days: u16) -> Result<()> {
+    excerpta_accounts::site::forget_expired(database).await?;
+    idempotency::forget_expired(database).await?;
+    excerpta_excerpts::forget_expired_replacements(database).await?;
+    excerpta_flashcards::forget_old_sessions(database).await?;
+    excerpta_search::wake_for_stale_segments(database).await?;
+    excerpta_library::expire_history(database, history_days).await
+}
