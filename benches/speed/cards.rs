@@ -108,6 +108,7 @@ pub fn run(options: &Options) {
                 }
                 let (time, reply) = call(&plugin, "POST", "/v1/cards/batch", &json!({"cards": cards}));
                 assert_eq!(reply.ok()["ids"].as_array().unwrap().len(), cards.len());
+                server.wait_for_indexer("true");
                 time
             });
         };

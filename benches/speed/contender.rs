@@ -17,6 +17,8 @@ pub trait Contender {
     fn write(&self, verb: Verb, key: &str, items: &[Value]) -> (Duration, usize);
     /// Gives the time, and the quotes.
     fn read(&self, key: &str) -> (Duration, Vec<Value>);
+    /// Waits for the work that its calls have left behind, which the other side must not pay for.
+    fn settle(&self) {}
 }
 
 pub fn timed<T>(call: impl FnOnce() -> T) -> (Duration, T) {
@@ -29,27 +31,34 @@ pub fn quotes_of(items: &[Value]) -> Vec<Value> {
     items.iter().map(|item| item["quote"].clone()).collect()
 }
 
-pub struct Service(pub Plugin);
+pub struct Service<'a> {
+    pub server: &'a Server,
+    pub plugin: Plugin,
+}
 
-impl Service {
-    pub fn on(server: &Server) -> Self {
-        Self(server.sign_up().provider("bench.reader"))
+impl<'a> Service<'a> {
+    pub fn on(server: &'a Server) -> Self {
+        Self { server, plugin: server.sign_up().provider("bench.reader") }
     }
 }
 
-impl Contender for Service {
+impl Contender for Service<'_> {
+    fn settle(&self) {
+        self.server.wait_for_indexer("true");
+    }
+
     fn write(&self, verb: Verb, key: &str, items: &[Value]) -> (Duration, usize) {
         let (method, list) = if verb == Verb::Replace { ("PUT", "items") } else { ("PATCH", "upsert") };
         let body =
             format!(r#"{{"title":{},"{list}":{}}}"#, json!(key), serde_json::to_string(items).unwrap());
-        let call = self.0.call(method, &source_path(key));
+        let call = self.plugin.call(method, &source_path(key));
         let (time, reply) = timed(|| call.bytes(&body));
         let [inserted, updated, deleted, _] = reply.counts();
         (time, (inserted + updated + deleted).try_into().unwrap())
     }
 
     fn read(&self, key: &str) -> (Duration, Vec<Value>) {
-        let (time, reply) = timed(|| self.0.get(&format!("{}/items", source_path(key))));
+        let (time, reply) = timed(|| self.plugin.get(&format!("{}/items", source_path(key))));
         (time, quotes_of(reply.ok()["items"].as_array().unwrap()))
     }
 }

@@ -23,7 +23,7 @@ pub fn run(options: &Options) {
     };
 
     let server = start_server();
-    sync(&Service::on(&server).0, 0);
+    sync(&Service::on(&server).plugin, 0);
     println!("one call of {} kB: {}", bodies[0].len() / 1000, peak(&server));
     drop(server);
 
@@ -41,7 +41,7 @@ pub fn run(options: &Options) {
         let mut waits = Vec::new();
         thread::scope(|scope| {
             let calls: Vec<_> = (0..CALLS)
-                .map(|number| scope.spawn(move || sync(&senders[number % tenants].0, number)))
+                .map(|number| scope.spawn(move || sync(&senders[number % tenants].plugin, number)))
                 .collect();
             while !calls.iter().all(|call| call.is_finished()) {
                 waits.push(small_call());

@@ -11,6 +11,7 @@ mod history;
 mod postgres;
 mod race;
 mod scale;
+mod search;
 mod study;
 mod table;
 
@@ -36,6 +37,9 @@ struct Options {
     /// Cards in the large workspace, which has five times as many reviews
     #[arg(long, default_value_t = 200_000)]
     cards: usize,
+    /// Excerpts in the workspace that is searched
+    #[arg(long, default_value_t = 200_000)]
+    excerpts: usize,
     /// Use ids like UUIDs, in place of `source:item`
     #[arg(long)]
     random_ids: bool,
@@ -54,8 +58,10 @@ enum Scenario {
     Scale,
     /// Memory, and a small call's wait, while 32 large calls arrive at once
     Crowd,
-    /// A paged replace and an undo, beside a replace
+    /// A paged replace, an undo, an erasure and the feed, beside a replace
     History,
+    /// Searches beside an ILIKE scan, and the indexer beside a flow of syncs
+    Search,
     /// Cards through the service, beside one plain statement
     Cards,
     /// A workspace of many cards and reviews, beside one of 200 cards
@@ -89,6 +95,7 @@ fn main() {
             Scenario::Scale => scale::run(&options),
             Scenario::Crowd => crowd::run(&options),
             Scenario::History => history::run(&options),
+            Scenario::Search => search::run(&options),
             Scenario::Cards => cards::run(&options),
             Scenario::Study => study::run(&options),
         }

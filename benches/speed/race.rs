@@ -77,6 +77,10 @@ impl<'a> Race<'a> {
     }
 
     fn time(&mut self, row: &'static str, books: &[Book], call: impl Fn(&dyn Contender, &Book) -> Duration) {
-        self.table.time(row, |side| books.iter().map(|book| call(self.contenders[side], book)).sum());
+        self.table.time(row, |side| {
+            let time = books.iter().map(|book| call(self.contenders[side], book)).sum();
+            self.contenders[side].settle();
+            time
+        });
     }
 }

@@ -64,6 +64,7 @@ impl Student {
             cards.extend(written.chunks(BATCH).flat_map(|batch| user.cards(batch.to_vec())));
         }
         server.sql(STUDY);
+        server.wait_for_indexer("true");
         Self { server, user, decks, cards }
     }
 }
