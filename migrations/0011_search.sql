@@ -6,14 +6,16 @@ create table search_segments (
     -- Since when it has held the words of something that has changed.
     stale_since timestamptz,
     subject change_subject not null,
-    document_count integer not null,
     byte_count integer not null,
     -- A bit for each document that has changed since, up to the last such.
     dead bytea not null default '',
-    -- The least and the greatest locator of each page.
+    -- A byte for each document's length, and the bounds of each page: enough to tell which pages to read.
+    lengths bytea not null,
     bounds bytea not null,
     primary key (workspace_id, subject, id)
 );
+
+alter table search_segments alter lengths set storage external, alter bounds set storage external;
 
 create index stale_segments on search_segments (stale_since) where stale_since is not null;
 

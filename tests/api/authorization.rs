@@ -9,7 +9,7 @@ use sqlx::Row;
 use crate::generation::says_a_card;
 use crate::search::mark;
 use crate::spec::{Operation, operations};
-use crate::{LONG_AGO, MODELS, SERVER, quote};
+use crate::{LONG_AGO, MODELS, SERVER, column, quote};
 
 const OK: u16 = 200;
 const CALLERS: [&str; 9] = [
@@ -228,12 +228,14 @@ impl Stage {
         let session = format!("/v1/card-sessions/{}", self.id("/v1/card-sessions/").unwrap());
         #[rustfmt::skip]
         let lists = [
-            "/v1/me", "/v1/sessions", "/v1/members", "/v1/invitations", "/v1/installations", &tokens, "/v1/notes",
+            "/v1/me", "/v1/sessions", "/v1/members", "/v1/invitations", "/v1/installations", "/v1/notes",
             "/v1/decks", "/v1/cards", "/v1/reviews", "/v1/reviews/settings", "/v1/ai/models", "/v1/ai/quotas", &session,
             &format!("/v1/excerpts?pluginId={MARK}"), "/v1/library/erased-sources",
         ];
         let lists = lists.map(|path| self.owner.get(path).ok());
-        [self.plugin.sources(), self.plugin.items("book"), lists.into()].concat()
+        // A token's `lastUsedAt` moves on by itself.
+        let tokens = column(&self.owner.list(&tokens), "id");
+        [self.plugin.sources(), self.plugin.items("book"), tokens, lists.into()].concat()
     }
 
     fn check(&mut self, cast: &Cast, operation: &Operation, expected: [u16; 9]) {
@@ -356,6 +358,7 @@ fn check_rows(is_chosen: impl Fn(&str) -> bool, stage_lasts: bool) {
 }
 
 const MANAGEMENT: [&str; 4] = ["Accounts", "Workspaces", "Installations", "Erasing"];
+const STUDY: [&str; 3] = ["Flashcards", "Review", "Generation"];
 
 #[test]
 fn each_caller_gets_what_its_row_says_in_management() {
@@ -363,8 +366,13 @@ fn each_caller_gets_what_its_row_says_in_management() {
 }
 
 #[test]
+fn each_caller_gets_what_its_row_says_in_study() {
+    check_rows(|tag| STUDY.contains(&tag), true);
+}
+
+#[test]
 fn each_caller_gets_what_its_row_says_elsewhere() {
-    check_rows(|tag| !MANAGEMENT.contains(&tag), true);
+    check_rows(|tag| !MANAGEMENT.contains(&tag) && !STUDY.contains(&tag), true);
 }
 
 /// Statements that concern a user or the whole site, by a phrase that only they hold.

@@ -40,7 +40,7 @@ fn a_backlog_is_shared_with_other_tenants_and_outlives_a_kill() {
     server.sql("update change_logs set index_due_at = index_due_at - interval '5 seconds'");
     let server = server.launcher.serve();
     server.wait_for_indexer("true");
-    assert_eq!(count(&server, "select sum(document_count) from search_segments"), 30_001);
+    assert_eq!(count(&server, "select sum(length(lengths)) from search_segments"), 30_001);
     assert_eq!(large.at(&server.address).get("/v1/excerpts?q=x").ok()["total"], 30_000);
 }
 
@@ -65,7 +65,7 @@ fn edits_leave_few_segments_and_their_old_words_go_in_time() {
         "update search_segments set stale_since = stale_since - interval '8 days' where {own}"
     ));
     let _node = SERVER.second_node();
-    let documents = format!("select sum(document_count) from search_segments where {own}");
+    let documents = format!("select sum(length(lengths)) from search_segments where {own}");
     wait_until("no dead document is left", || (count(&SERVER, &documents) == 300).then_some(()));
     assert_eq!(["second", "fifth"].map(|q| found(&owner, q).len()), [297, 3]);
 }

@@ -112,6 +112,24 @@ fn the_best_comes_first_and_pages_miss_nothing() {
 }
 
 #[test]
+fn a_short_page_has_the_best_of_many() {
+    let (owner, reader) = library();
+    let item = |id: usize| json!({"externalId": id.to_string(), "quote": "word ".repeat(id * 7 % 23 + 1), "time": id * 31 % 1009});
+    reader.replace("book", (0..2000).map(item).collect::<Vec<_>>()).ok();
+    let first_pages = |order: &str| {
+        let mut cursor = String::new();
+        [(); 4].map(|()| {
+            let page = owner.get(&format!("/v1/excerpts?q=word&order={order}&limit=2&cursor={cursor}"));
+            cursor = page.field("nextCursor");
+            page.ok()
+        })
+    };
+    let scanned = ["relevance", "newest", "written"].map(first_pages);
+    SERVER.index(&owner);
+    assert_eq!(["relevance", "newest", "written"].map(first_pages), scanned);
+}
+
+#[test]
 fn a_cursor_holds_while_the_indexer_catches_up() {
     let (owner, reader) = library();
     let items = (0..30).map(|id| json!({"externalId": id.to_string(), "quote": "word ".repeat(id % 7 + 1)}));

@@ -92,7 +92,7 @@ fn take(step: &Step, owner: &User, plugin: &Plugin, hidden: &mut BTreeSet<String
     match step {
         Step::Write { key, is_replace, title, items } => {
             let items: Vec<Value> =
-                items.iter().map(|(id, text)| json!({"externalId": id.to_string(), "quote": text})).collect();
+                items.iter().map(|(id, text)| json!({"externalId": id.to_string(), "quote": text, "time": (id % 5 > 0).then_some(id / 9)})).collect();
             let (method, list) = if *is_replace { ("PUT", "items") } else { ("PATCH", "upsert") };
             plugin.call(method, &source_path(key)).json(&with(json!({"title": title}), list, items)).ok();
         }
@@ -135,7 +135,11 @@ fn search_agrees_with_a_plain_scan() {
                 bystander.deck("Deck");
                 server.index(&owner);
                 server.pause_indexer(&owner.workspace_id);
-                prop_assert_eq!(search(), results);
+                prop_assert_eq!(&search(), &results);
+                for order in ["relevance", "newest", "written"] {
+                    let path = format!("/v1/excerpts?q={q}&order={order}");
+                    prop_assert_eq!(owner.pages(&path, 25).concat(), owner.pages(&path, 1000).concat());
+                }
             }
         }
         Ok(())

@@ -8,15 +8,17 @@ use uuid::Uuid;
 use crate::notes::{self, Note};
 
 pub enum Material {
-    Excerpt(Excerpt),
+    Excerpt(Box<Excerpt>),
     Note(Note),
 }
 
 impl Material {
     pub async fn find(caller: &Caller, material: Uuid) -> Result<Self> {
         let found = match excerpta_excerpts::find(caller.tenant(), material).await? {
-            Some(excerpt) if caller.may::<ReadAllMaterials>() => Some(Self::Excerpt(excerpt)),
-            Some(own) if may_read(caller, Some(&own.plugin_id)) => Some(Self::Excerpt(own.without_marks())),
+            Some(excerpt) if caller.may::<ReadAllMaterials>() => Some(Self::Excerpt(excerpt.into())),
+            Some(own) if may_read(caller, Some(&own.plugin_id)) => {
+                Some(Self::Excerpt(own.without_marks().into()))
+            }
             Some(_) => None,
             None => notes::find_readable(caller, material).await?.map(Self::Note),
         };

@@ -13,13 +13,14 @@ use crate::text::{self, Token};
 /// One for each of a corpus's fields, and `""` for the rest.
 pub type Texts<'a> = [&'a str; 4];
 pub type Visitor<'a> = &'a mut (dyn FnMut(&Document<'_>) + Send);
+type Load = for<'a> fn(&'a mut PgConnection, Uuid, &'a [Locator], Visitor<'a>) -> BoxFuture<'a, Result<()>>;
 
 pub struct Corpus {
     pub subject: Subject,
     /// At most four.
     pub fields: &'static [Field],
     /// Visits what is now at each of the locators, which are in order. Some may be vacant.
-    pub load: for<'a> fn(&'a mut PgConnection, Uuid, &'a [Locator], Visitor<'a>) -> BoxFuture<'a, Result<()>>,
+    pub load: Load,
 }
 
 pub struct Field {
@@ -64,6 +65,12 @@ impl Facet<'_> {
 }
 
 impl Document<'_> {
+    /// Grows with the square root of its text, up to 16 kB.
+    pub(crate) fn length(&self) -> u8 {
+        let bytes: usize = self.texts.iter().map(|text| text.len()).sum();
+        (4 * bytes).isqrt().try_into().unwrap_or(u8::MAX)
+    }
+
     /// `number` is the one that the document goes by in the spots.
     pub(crate) fn visit_facets(&self, number: u32, buffer: &mut String, mut visit: impl FnMut(&str, Spot)) {
         self.facets.iter().for_each(|facet| visit(facet.spell(buffer), Spot::new(number, 0, 0)));

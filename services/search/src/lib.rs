@@ -11,6 +11,7 @@ mod query;
 mod ranking;
 mod search;
 mod spot;
+mod tally;
 mod text;
 
 pub use corpus::{Corpus, Document, Facet, Field, Searchable, Texts, Visitor, name_of};

@@ -14,11 +14,13 @@ const PARTIAL_WEIGHT: f32 = 0.4;
 const SATURATION: f32 = 1.2;
 /// For each two terms that stand together as they were typed.
 const NEIGHBOUR_STRENGTH: f32 = 0.5;
+/// That of a text of about 200 bytes.
+const USUAL_LENGTH: f32 = 30.0;
 
 #[derive(Clone, Copy)]
 pub struct Hit {
     pub document: u32,
-    pub strength: f32,
+    pub score: f32,
 }
 
 /// A part of a field that a term of `q` matched. Its ends count Unicode code points.
@@ -30,8 +32,8 @@ pub struct Match {
     end: usize,
 }
 
-/// The matches among documents numbered from 0 to `count`, in order.
-pub fn hits(query: &Query, fields: &[Field], lists: &Lists, count: u32) -> Vec<Hit> {
+/// The matches among documents of these lengths, which are numbered from 0, in order.
+pub fn hits(query: &Query, fields: &[Field], lists: &Lists, lengths: &[u8]) -> Vec<Hit> {
     let mut needed = query.terms.iter().map(|term| &term.last).chain(&query.required);
     if needed.any(|key| lists[*key].is_empty()) {
         return Vec::new();
@@ -47,12 +49,14 @@ pub fn hits(query: &Query, fields: &[Field], lists: &Lists, count: u32) -> Vec<H
             .chunk_by(|a, b| a.document() == b.document())
             .map(|spots| spots[0].document())
             .collect(),
-        None => (0..count).collect(),
+        None => (0..).take(lengths.len()).collect(),
     };
-    let judge = |document| {
+    let judge = |document: u32| {
         let is_hit = terms.iter_mut().chain(&mut required).all(|walk| walk.reaches(document))
             && !excluded.iter_mut().any(|walk| walk.reaches(document));
-        is_hit.then(|| Hit { document, strength: strength(query, fields, &terms) })
+        // A square root comes out the same on every processor, so nodes agree on a cursor.
+        let dilution = (f32::from(lengths[document as usize]) + USUAL_LENGTH).sqrt();
+        is_hit.then(|| Hit { document, score: strength(query, fields, &terms) / dilution })
     };
     candidates.into_iter().filter_map(judge).collect()
 }

@@ -9,11 +9,6 @@ use excerpta_foundation::paging::Pair;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::index::Record;
-
-/// A text of this many bytes ranks a sixth below one of none.
-const USUAL_LENGTH: f32 = 200.0;
-
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Order {
@@ -32,16 +27,14 @@ pub struct Rank {
 }
 
 impl Rank {
-    pub fn of(record: &Record, strength: f32, order: Order) -> Self {
-        // Square roots come out the same on every processor, so nodes agree on a cursor.
-        let score = strength / (record.length as f32 + USUAL_LENGTH).sqrt().sqrt();
-        let age = record.time.map_or(u64::MAX, |time| time.abs_diff(i64::MAX));
+    pub fn of(score: f32, time: Option<i64>, locator: Locator, order: Order) -> Self {
+        let age = time.map_or(u64::MAX, |time| time.abs_diff(i64::MAX));
         let (weakness, age) = match order {
             Order::Relevance => (!score.abs().to_bits(), age),
             Order::Newest => (0, age),
             Order::Written => (0, 0),
         };
-        Self { weakness, age, locator: record.locator }
+        Self { weakness, age, locator }
     }
 }
 
@@ -63,27 +56,28 @@ impl FromStr for Rank {
 
 /// Keeps the first ranks after a cursor, each with its document's size in bytes.
 pub struct Shortlist {
-    after: Rank,
-    room: usize,
+    pub after: Rank,
+    pub room: usize,
     kept: BinaryHeap<(Rank, usize)>,
-    pub offered: usize,
 }
 
 impl Shortlist {
     pub fn new(after: Rank, room: usize) -> Self {
-        Self { after, room, kept: BinaryHeap::new(), offered: 0 }
+        Self { after, room, kept: BinaryHeap::new() }
     }
 
     pub fn offer(&mut self, rank: Rank, bytes: usize) {
-        self.offered += 1;
-        if rank <= self.after {
-            return;
-        }
-        if self.kept.len() < self.room {
+        if rank > self.after && self.has_room_for(rank) {
             self.kept.push((rank, bytes));
-        } else if let Some(mut last) = self.kept.peek_mut().filter(|last| rank < last.0) {
-            *last = (rank, bytes);
+            if self.kept.len() > self.room {
+                self.kept.pop();
+            }
         }
+    }
+
+    /// Whether it is not full, or holds a worse rank.
+    pub fn has_room_for(&self, rank: Rank) -> bool {
+        self.kept.len() < self.room || self.kept.peek().is_some_and(|last| rank < last.0)
     }
 
     pub fn into_sorted(self) -> Vec<(Rank, usize)> {

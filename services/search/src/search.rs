@@ -10,14 +10,13 @@ use sqlx::{Executor, PgConnection};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
-use crate::corpus::{self, Corpus, Document, Facet, Searchable};
-use crate::index::{self, Record};
+use crate::corpus::{Corpus, Facet, Searchable};
 use crate::matching::{self, Match};
 use crate::query::Query;
 use crate::ranking::{Order, Rank, Shortlist};
+use crate::tally::Tally;
 
 const MAX_QUERY_LENGTH: usize = 500;
-const SCANNED_AT_ONCE: usize = 8192;
 
 pub type SearchPaging = Paging<Rank, 1000, 50>;
 
@@ -31,14 +30,14 @@ pub struct SearchTerms {
     q: Option<String>,
     /// Only from this time on: an excerpt's `time`, or the `updatedAt` of a note or card.
     #[param(nullable = false)]
-    since: Option<i64>,
+    pub(crate) since: Option<i64>,
     /// Only before this time.
     #[param(nullable = false)]
-    before: Option<i64>,
+    pub(crate) before: Option<i64>,
     /// `relevance`, the default, puts the newest first among equals. `written` is the order first written,
     /// a source at a time.
     #[param(inline, nullable = false)]
-    order: Option<Order>,
+    pub(crate) order: Option<Order>,
 }
 
 /// One page of what a search found.
@@ -61,9 +60,9 @@ pub struct Found<T> {
 }
 
 pub struct Search {
-    corpus: &'static Corpus,
-    query: Query,
-    terms: SearchTerms,
+    pub(crate) corpus: &'static Corpus,
+    pub(crate) query: Query,
+    pub(crate) terms: SearchTerms,
 }
 
 impl Search {
@@ -102,10 +101,10 @@ impl Search {
         let _front = queue::wait(Uuid::from_u128(tenant.workspace_id().as_u128().reverse_bits())).await;
         let mut connection = tenant.warm_connection().await?;
         connection.execute("begin isolation level repeatable read read only").await?;
-        let mut shortlist = Shortlist::new(paging.after, usize::from(paging.limit) + 1);
-        self.fill(&mut shortlist, &mut connection, tenant.workspace_id()).await?;
+        let mut tally = Tally::new(self, Shortlist::new(paging.after, usize::from(paging.limit) + 1));
+        tally.take(&mut connection, tenant.workspace_id()).await?;
 
-        let (total, mut chosen) = (shortlist.offered, shortlist.into_sorted());
+        let (total, mut chosen) = (tally.total, tally.shortlist.into_sorted());
         paging.shrink_to(chosen.iter().map(|(_, bytes)| *bytes));
         let next_cursor = paging.cut(&mut chosen, |(rank, _)| *rank);
         let is_heavy = chosen.iter().map(|(_, bytes)| bytes).sum::<usize>() > MAX_SMALL_BYTES;
@@ -125,48 +124,5 @@ impl Search {
         };
         let items = run_heavy(is_heavy, || things.into_iter().map(highlight).collect());
         Ok(Results { items, next_cursor, total })
-    }
-
-    async fn fill(
-        &self,
-        shortlist: &mut Shortlist,
-        snapshot: &mut PgConnection,
-        workspace_id: Uuid,
-    ) -> Result<()> {
-        let Self { corpus, query, .. } = self;
-        let unindexed = index::unindexed(snapshot, workspace_id, corpus.subject).await?;
-        let offer_current = |record: &Record, strength| {
-            if unindexed.binary_search(&record.locator).is_err() {
-                self.offer(record, strength, shortlist);
-            }
-        };
-        index::visit_hits(snapshot, workspace_id, corpus, query, offer_current).await?;
-
-        let (mut lists, mut buffer) = (query.empty_lists(), String::new());
-        let mut scan = |document: &Document<'_>| {
-            lists.iter_mut().for_each(Vec::clear);
-            document.visit_facets(0, &mut buffer, |facet, spot| query.note(facet, spot, &mut lists));
-            if !query.terms.is_empty() {
-                corpus::visit_tokens(document.texts, 0, &mut buffer, |token, spot| {
-                    query.note(token.folded, spot, &mut lists)
-                });
-            }
-            for hit in matching::hits(query, corpus.fields, &lists, 1) {
-                self.offer(&Record::of(document), hit.strength, shortlist);
-            }
-        };
-        for locators in unindexed.chunks(SCANNED_AT_ONCE) {
-            (corpus.load)(snapshot, workspace_id, locators, &mut scan).await?;
-        }
-        Ok(())
-    }
-
-    fn offer(&self, record: &Record, strength: f32, shortlist: &mut Shortlist) {
-        let SearchTerms { since, before, order, .. } = self.terms;
-        let is_in_period = since.is_none_or(|since| record.time.is_some_and(|time| time >= since))
-            && before.is_none_or(|before| record.time.is_some_and(|time| time < before));
-        if is_in_period {
-            shortlist.offer(Rank::of(record, strength, order.unwrap_or_default()), record.bytes);
-        }
     }
 }

@@ -22,7 +22,7 @@ impl Spot {
     }
 
     fn position(self) -> u32 {
-        self.within_document() % (1 << FIELD_SHIFT) >> 1
+        (self.within_document() % (1 << FIELD_SHIFT)) >> 1
     }
 
     fn within_document(self) -> u32 {
@@ -43,7 +43,8 @@ impl Spot {
     }
 }
 
-/// For each spot in order, two varints: the step from the last one's document, and its position and field.
+/// For each spot in order, two varints: the step from the last one's document with its field, and its
+/// position. For a common term both are nearly always one byte, which is the quickest to read.
 #[derive(Default)]
 pub struct PackedSpots {
     pub bytes: Vec<u8>,
@@ -53,8 +54,8 @@ pub struct PackedSpots {
 impl PackedSpots {
     /// Gives the bytes that it took.
     pub fn push(&mut self, spot: Spot) -> usize {
-        let (numbers, before) =
-            ((spot.document() - self.last_document, spot.position() << 2 | spot.field()), self.bytes.len());
+        let numbers = ((spot.document() - self.last_document) << 2 | spot.field(), spot.position());
+        let before = self.bytes.len();
         self.bytes =
             postcard::to_extend(&numbers, std::mem::take(&mut self.bytes)).expect("a Vec takes any bytes");
         self.last_document = spot.document();
@@ -66,10 +67,10 @@ pub fn unpack(mut bytes: &[u8], is_partial: bool, spots: &mut Vec<Spot>) -> anyh
     let mut document = 0;
     spots.reserve(bytes.len() / 2);
     while !bytes.is_empty() {
-        let ((step, place), rest) =
+        let ((step, position), rest) =
             postcard::take_from_bytes::<(u32, u32)>(bytes).context("reading a term's spots")?;
-        (document, bytes) = (document + step, rest);
-        spots.push(Spot::new(document, place & 3, place >> 2).with_partial(is_partial));
+        (document, bytes) = (document + (step >> 2), rest);
+        spots.push(Spot::new(document, step & 3, position).with_partial(is_partial));
     }
     Ok(())
 }

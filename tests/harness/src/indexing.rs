@@ -1,8 +1,6 @@
 //! Holds a workspace's indexer back and lets it go, so that a search can be tried in either state.
 
-use sqlx::Row;
-
-use crate::{Server, User, wait_until};
+use crate::{Server, User};
 
 impl Server {
     pub fn pause_indexer(&self, workspace_id: &str) {
@@ -23,7 +21,13 @@ impl Server {
 
     /// `logs` is a condition on `change_logs`.
     pub fn wait_for_indexer(&self, logs: &str) {
-        let waiting = format!("select count(*) from change_logs where index_due_at is not null and {logs}");
-        wait_until("the indexer is done", || (self.sql(&waiting)[0].get::<i64, _>(0) == 0).then_some(()));
+        self.sql(&format!(
+            "set statement_timeout = '2min';
+             do $$ begin
+                 while exists (select from change_logs where index_due_at is not null and {logs}) loop
+                     perform pg_sleep(0.005);
+                 end loop;
+             end $$"
+        ));
     }
 }

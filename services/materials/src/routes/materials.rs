@@ -34,7 +34,7 @@ use crate::notes::Note;
 )]
 #[expect(dead_code, reason = "only the spec reads it")]
 enum MaterialSchema {
-    Excerpt(Excerpt),
+    Excerpt(Box<Excerpt>),
     Note(Note),
 }
 

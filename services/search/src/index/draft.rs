@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use sqlx::PgConnection;
 use uuid::Uuid;
 
-use super::pages::{self, RECORDS_PER_PAGE, Record};
+use super::pages::{self, Bounds, RECORDS_PER_PAGE, Record};
 use crate::corpus::{self, Document};
 use crate::spot::{PackedSpots, Spot};
 
@@ -22,6 +22,7 @@ const HEAVY_TERMS: usize = 5000;
 pub struct Draft {
     terms: HashMap<Box<str>, PackedSpots>,
     records: Vec<Record>,
+    lengths: Vec<u8>,
     document_count: u32,
     /// About what it will take when stored.
     pub bytes: usize,
@@ -41,6 +42,7 @@ impl Draft {
             note(token.folded, spot)
         });
         self.records.push(Record::of(document));
+        self.lengths.push(document.length());
         self.document_count += 1;
         self.bytes += USUAL_RECORD_BYTES;
     }
@@ -56,19 +58,16 @@ impl Draft {
         }
         let id = Uuid::now_v7();
         let pages = self.records.chunks(RECORDS_PER_PAGE as usize);
-        let bounds = pages.clone().filter_map(|page| {
-            let locators = page.iter().map(|record| record.locator);
-            locators.clone().min().zip(locators.max())
-        });
+        let bounds: Vec<_> = pages.clone().filter_map(Bounds::of).collect();
         sqlx::query!(
-            "insert into search_segments (workspace_id, id, subject, document_count, byte_count, bounds)
+            "insert into search_segments (workspace_id, id, subject, lengths, byte_count, bounds)
              values ($1, $2, $3, $4, $5, $6)",
             workspace_id,
             id,
             subject as Subject,
-            self.document_count.cast_signed(),
+            self.lengths,
             i32::try_from(self.bytes).context("a segment is too large")?,
-            postcard::to_stdvec(&bounds.collect::<Vec<_>>()).context("packing a segment's bounds")?,
+            postcard::to_stdvec(&bounds).context("packing a segment's bounds")?,
         )
         .execute(&mut *transaction)
         .await?;

@@ -8,7 +8,7 @@ use futures_util::TryStreamExt;
 use sqlx::PgConnection;
 use uuid::Uuid;
 
-use super::pages::{self, Dead, RECORDS_PER_PAGE, Record};
+use super::pages::{self, Bounds, Dead, RECORDS_PER_PAGE, Record};
 use crate::corpus::Corpus;
 use crate::matching::{self, Hit};
 use crate::query::{Lists, Query};
@@ -42,34 +42,40 @@ pub fn locators_of(runs: &[Run], subject: Subject) -> Vec<Locator> {
     locators
 }
 
-/// Gives `visit` the record and strength of each match that is not marked dead.
-pub async fn visit_hits(
-    snapshot: &mut PgConnection,
-    workspace_id: Uuid,
-    corpus: &Corpus,
-    query: &Query,
-    mut visit: impl FnMut(&Record, f32),
-) -> Result<()> {
-    let found = hits_by_segment(snapshot, workspace_id, corpus, query).await?;
-    let page_of = |hit: &Hit| hit.document / RECORDS_PER_PAGE;
-    let by_page = found.iter().flat_map(|(segment, hits)| {
-        hits.chunk_by(|a, b| page_of(a) == page_of(b)).map(|hits| ((*segment, page_of(&hits[0])), hits))
-    });
-    let (wanted, hits): (Vec<_>, Vec<_>) = by_page.unzip();
-    let visit_page = |index: usize, records: Vec<Record>| {
-        hits[index]
-            .iter()
-            .for_each(|hit| visit(&records[(hit.document % RECORDS_PER_PAGE) as usize], hit.strength));
-    };
-    pages::visit(snapshot, workspace_id, &wanted, visit_page).await
+/// The matches in one page of a segment that are not marked dead.
+pub struct PageHits {
+    segment_id: Uuid,
+    pub bounds: Bounds,
+    pub hits: Vec<Hit>,
 }
 
-async fn hits_by_segment(
+/// Gives `visit` the record and score of each hit.
+pub async fn visit_records(
+    snapshot: &mut PgConnection,
+    workspace_id: Uuid,
+    wanted: &[PageHits],
+    mut visit: impl FnMut(&Record, f32),
+) -> Result<()> {
+    let numbers: Vec<_> = wanted.iter().map(|page| (page.segment_id, page_of(&page.hits[0]))).collect();
+    let visit_page = |index: usize, records: Vec<Record>| {
+        wanted[index]
+            .hits
+            .iter()
+            .for_each(|hit| visit(&records[(hit.document % RECORDS_PER_PAGE) as usize], hit.score));
+    };
+    pages::visit(snapshot, workspace_id, &numbers, visit_page).await
+}
+
+fn page_of(hit: &Hit) -> u32 {
+    hit.document / RECORDS_PER_PAGE
+}
+
+pub async fn hits(
     snapshot: &mut PgConnection,
     workspace_id: Uuid,
     corpus: &Corpus,
     query: &Query,
-) -> Result<Vec<(Uuid, Vec<Hit>)>> {
+) -> Result<Vec<PageHits>> {
     let (least, greatest) = query.ranges();
     let mut segments =
         sqlx::query_file!("src/index/lookup.sql", workspace_id, corpus.subject as Subject, &least, &greatest)
@@ -79,10 +85,15 @@ async fn hits_by_segment(
         let is_heavy = segment.rows.iter().map(Vec::len).sum::<usize>() > HEAVY_BYTES;
         let mut hits = run_heavy(is_heavy, || {
             let lists = lists_in(&segment.rows, query)?;
-            anyhow::Ok(matching::hits(query, corpus.fields, &lists, segment.document_count.cast_unsigned()))
+            anyhow::Ok(matching::hits(query, corpus.fields, &lists, &segment.lengths))
         })?;
         hits.retain(|hit| !segment.dead.contains(hit.document));
-        found.push((segment.id, hits));
+        let bounds = if hits.is_empty() { Vec::new() } else { Bounds::decode_all(&segment.bounds)? };
+        found.extend(hits.chunk_by(|a, b| page_of(a) == page_of(b)).map(|hits| PageHits {
+            segment_id: segment.id,
+            bounds: bounds[page_of(&hits[0]) as usize],
+            hits: hits.into(),
+        }));
     }
     Ok(found)
 }

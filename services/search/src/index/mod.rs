@@ -9,5 +9,5 @@ mod pages;
 mod update;
 
 pub use self::indexer::{purge, run_indexer, wake_for_stale_segments};
-pub use self::lookup::{unindexed, visit_hits};
-pub use self::pages::Record;
+pub use self::lookup::{PageHits, hits, unindexed, visit_records};
+pub use self::pages::{Bounds, Record, has_between};

@@ -1,4 +1,5 @@
-//! What a segment knows of each document besides its terms. The postcard encoding of [`Stored`] is a format.
+//! What a segment knows of each document besides its terms. The postcard encodings of [`Stored`] and
+//! [`Bounds`] are formats.
 
 use anyhow::Context;
 use excerpta_foundation::Result;
@@ -15,9 +16,6 @@ pub const RECORDS_PER_PAGE: u32 = 128;
 pub struct Record {
     pub locator: Locator,
     pub time: Option<i64>,
-    /// Of its searched text, in bytes.
-    pub length: usize,
-    /// Of the whole thing.
     pub bytes: usize,
 }
 
@@ -28,31 +26,54 @@ struct Stored {
     place: i32,
     id: Uuid,
     time: Option<i64>,
-    length: usize,
     bytes: usize,
 }
 
+/// The least and the greatest of what a page holds.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Bounds {
+    pub locators: [Locator; 2],
+    pub times: [Option<i64>; 2],
+}
+
 impl Record {
-    pub fn of(&Document { locator, time, bytes, texts, .. }: &Document<'_>) -> Self {
-        Self { locator, time, length: texts.iter().map(|text| text.len()).sum(), bytes }
+    pub fn of(&Document { locator, time, bytes, .. }: &Document<'_>) -> Self {
+        Self { locator, time, bytes }
     }
+}
+
+impl Bounds {
+    pub fn of(page: &[Record]) -> Option<Self> {
+        let (locators, times) = (page.iter().map(|it| it.locator), page.iter().map(|it| it.time));
+        Some(Self {
+            locators: [locators.clone().min()?, locators.max()?],
+            times: [times.clone().min()?, times.max()?],
+        })
+    }
+
+    pub fn decode_all(bytes: &[u8]) -> anyhow::Result<Vec<Self>> {
+        postcard::from_bytes(bytes).context("reading a segment's bounds")
+    }
+}
+
+pub fn has_between<T: Ord>(sorted: &[T], [least, greatest]: [T; 2]) -> bool {
+    sorted.get(sorted.partition_point(|it| *it < least)).is_some_and(|it| *it <= greatest)
 }
 
 pub fn encode(records: &[Record]) -> postcard::Result<Vec<u8>> {
     let mut last_group = Uuid::nil();
-    let stored =
-        records.iter().map(|&Record { locator: Locator { group, place, id }, time, length, bytes }| {
-            let group = (std::mem::replace(&mut last_group, group) != group).then_some(group);
-            Stored { group, place, id, time, length, bytes }
-        });
+    let stored = records.iter().map(|&Record { locator: Locator { group, place, id }, time, bytes }| {
+        let group = (std::mem::replace(&mut last_group, group) != group).then_some(group);
+        Stored { group, place, id, time, bytes }
+    });
     postcard::to_stdvec(&stored.collect::<Vec<_>>())
 }
 
 fn decode(page: &[u8]) -> postcard::Result<Vec<Record>> {
     let mut last_group = Uuid::nil();
-    let record = |Stored { group, place, id, time, length, bytes }| {
+    let record = |Stored { group, place, id, time, bytes }| {
         last_group = group.unwrap_or(last_group);
-        Record { locator: Locator { group: last_group, place, id }, time, length, bytes }
+        Record { locator: Locator { group: last_group, place, id }, time, bytes }
     };
     Ok(postcard::from_bytes::<Vec<Stored>>(page)?.into_iter().map(record).collect())
 }

@@ -3,14 +3,13 @@
 //! Segments are never merged as they stand. One that is small or mostly dead is retired, and its living
 //! documents are read again into the next.
 
-use anyhow::Context;
 use excerpta_foundation::Result;
 use excerpta_foundation::changes::{Locator, Subject};
 use sqlx::PgConnection;
 use uuid::Uuid;
 
 use super::draft::Draft;
-use super::pages::{self, Dead, RECORDS_PER_PAGE};
+use super::pages::{self, Bounds, Dead, RECORDS_PER_PAGE, has_between};
 use crate::corpus::Corpus;
 
 /// About 25,000 excerpts. It bounds the indexer's memory, and the time that a segment takes to make again.
@@ -31,7 +30,7 @@ struct Segment {
     byte_count: usize,
     dead: Dead,
     /// For each page.
-    bounds: Vec<(Locator, Locator)>,
+    bounds: Vec<Bounds>,
     has_new_dead: bool,
 }
 
@@ -48,7 +47,7 @@ impl<'a> Update<'a> {
         corpus: &'a Corpus,
     ) -> Result<Self> {
         let rows = sqlx::query!(
-            r#"select id, document_count, byte_count, dead as "dead: Dead", bounds
+            r#"select id, length(lengths) as "document_count!", byte_count, dead as "dead: Dead", bounds
                from search_segments where workspace_id = $1 and subject = $2"#,
             workspace_id,
             corpus.subject as Subject,
@@ -60,7 +59,7 @@ impl<'a> Update<'a> {
                 document_count: row.document_count.cast_unsigned(),
                 byte_count: row.byte_count.cast_unsigned() as usize,
                 dead: row.dead,
-                bounds: postcard::from_bytes(&row.bounds).context("reading a segment's bounds")?,
+                bounds: Bounds::decode_all(&row.bounds)?,
                 has_new_dead: false,
             });
         }
@@ -69,7 +68,7 @@ impl<'a> Update<'a> {
 
     /// Indexes what is now at the locators, which are in order, in place of what was there.
     pub async fn refresh(&mut self, changed: &[Locator]) -> Result<()> {
-        for (segment, document) in self.find(|least, greatest| has_between(changed, least, greatest)).await? {
+        for (segment, document) in self.find(|range| has_between(changed, range)).await? {
             self.segments[segment].dead.insert(document);
             self.segments[segment].has_new_dead = true;
         }
@@ -78,7 +77,7 @@ impl<'a> Update<'a> {
 
     /// Leaves no word that these groups, which are in order, have held and no longer do.
     pub async fn purge(&mut self, groups: &[Uuid]) -> Result<()> {
-        let found = self.find(|least, greatest| has_between(groups, least.group, greatest.group)).await?;
+        let found = self.find(|range| has_between(groups, range.map(|it| it.group))).await?;
         let mut holders: Vec<Uuid> = found.iter().map(|(segment, _)| self.segments[*segment].id).collect();
         holders.dedup();
         for id in holders {
@@ -161,26 +160,20 @@ impl<'a> Update<'a> {
 
     /// Gives the index of its segment and its number there for each document that is wanted, dead or not.
     /// `is_any_wanted` says so of a range of locators.
-    async fn find(&mut self, is_any_wanted: impl Fn(Locator, Locator) -> bool) -> Result<Vec<(usize, u32)>> {
+    async fn find(&mut self, is_any_wanted: impl Fn([Locator; 2]) -> bool) -> Result<Vec<(usize, u32)>> {
         let (mut wanted, mut owners, mut found) = (Vec::new(), Vec::new(), Vec::new());
         for (index, segment) in self.segments.iter().enumerate() {
-            for (page, _) in
-                (0..).zip(&segment.bounds).filter(|(_, bounds)| is_any_wanted(bounds.0, bounds.1))
-            {
+            for (page, _) in (0..).zip(&segment.bounds).filter(|(_, bounds)| is_any_wanted(bounds.locators)) {
                 wanted.push((segment.id, page));
                 owners.push(index);
             }
         }
         pages::visit(self.transaction, self.workspace_id, &wanted, |index, records| {
             let numbered = (wanted[index].1 * RECORDS_PER_PAGE..).zip(records);
-            let chosen = numbered.filter(|(_, record)| is_any_wanted(record.locator, record.locator));
+            let chosen = numbered.filter(|(_, record)| is_any_wanted([record.locator; 2]));
             found.extend(chosen.map(|(number, _)| (owners[index], number)));
         })
         .await?;
         Ok(found)
     }
-}
-
-fn has_between<T: Ord>(sorted: &[T], least: T, greatest: T) -> bool {
-    sorted.get(sorted.partition_point(|it| *it < least)).is_some_and(|it| *it <= greatest)
 }
