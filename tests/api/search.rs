@@ -234,8 +234,10 @@ fn notes_and_cards_are_searched_alike() {
     let (owner, _) = library();
     let (deck, other) = (owner.deck("Deck"), owner.deck("Other"));
     let note = |fields| owner.post("/v1/notes", fields).field("ref");
-    let notes =
-        [note(json!({"title": "默想", "kind": "question"})), note(json!({"markdown": "> 每天**默想**"}))];
+    let notes = [
+        note(json!({"title": "默想", "kind": "question"})),
+        note(json!({"markdown": "> 每天**默**想   deep\n> work"})),
+    ];
     let options = json!([{"id": "a", "label": "默想", "isCorrect": true}, {"id": "b", "label": "paragraph", "isCorrect": false}]);
     let cards = owner.cards([
         with(qa(&deck, "何谓*默*想？"), "tags", json!(["zen"])),
@@ -252,6 +254,11 @@ fn notes_and_cards_are_searched_alike() {
         assert_eq!(
             [search("cards", "id", ""), search("cards", "id", "tag=zen&type=qa")],
             [&cards[..], &cards[..1]]
+        );
+        let hit = &owner.list(&format!("/v1/notes/search?q={}", encoded("天默 \"deep work\"")))[0];
+        assert_eq!(
+            ["start", "end"].map(|end| column(hit["matches"].as_array().unwrap(), end)),
+            [[3, 13], [7, 24]]
         );
         let hit = &owner.list("/v1/cards/search?q=paragraph")[..];
         assert_eq!((hit.len(), &hit[0]["words"]["answers"]), (1, &json!("默想\nparagraph")));

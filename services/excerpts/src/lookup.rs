@@ -26,7 +26,7 @@ pub struct Excerpt {
     kind: Kind,
     #[serde(flatten)]
     pub item: Item,
-    /// Names this excerpt for good: a removal, a move and a reinstall all keep it.
+    /// Names this excerpt until it is erased: a removal, a move and a reinstall all keep it.
     #[schema(value_type = String)]
     pub r#ref: Uuid,
     /// Whether it is marked removed.

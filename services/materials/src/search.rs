@@ -4,10 +4,12 @@ use excerpta_foundation::Result;
 use excerpta_foundation::caller::Tenant;
 use excerpta_foundation::changes::{Locator, Subject};
 use excerpta_search::{
-    Corpus, Document, Facet, Field, Found, Results, Search, SearchPaging, SearchTerms, Searchable, Texts,
-    Visitor, name_of,
+    Corpus, Document, Facet, Field, Found, NOTHING, Results, Search, SearchPaging, SearchTerms, Searchable,
+    Texts, Visitor, name_of,
 };
 use futures_util::TryStreamExt;
+use pulldown_cmark::{Event, Options, Parser};
+use serde::Serialize;
 use sqlx::PgConnection;
 use uuid::Uuid;
 
@@ -21,12 +23,20 @@ pub const NOTES: Corpus = Corpus {
     },
 };
 
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct SearchedNote {
+    note: Note,
+    #[serde(skip)]
+    prose: String,
+}
+
 pub async fn search(
     tenant: &Tenant,
     terms: SearchTerms,
     filter: NoteFilter,
     paging: SearchPaging,
-) -> Result<Results<Found<Note>>> {
+) -> Result<Results<Found<SearchedNote>>> {
     let search = Search::new(&NOTES, terms)?
         .only("kind", filter.kind.map(name_of).as_deref())
         .only("status", filter.status.map(name_of).as_deref());
@@ -45,13 +55,14 @@ async fn load(
     locators: &[Locator],
     visit: Visitor<'_>,
 ) -> Result<()> {
-    let visit_one = |note: Note| {
+    let visit_one = |searched: SearchedNote| {
+        let note = &searched.note;
         let (kind, status) = (name_of(note.kind), name_of(note.status));
         visit(&Document {
-            locator: note.locator(),
+            locator: searched.locator(),
             time: Some(note.updated_at),
             bytes: note.bytes(),
-            texts: note.texts(),
+            texts: searched.texts(),
             facets: &[Facet("kind", &kind), Facet("status", &status)],
         });
     };
@@ -62,7 +73,7 @@ async fn visit_notes(
     connection: &mut PgConnection,
     workspace_id: Uuid,
     locators: &[Locator],
-    mut visit: impl FnMut(Note),
+    mut visit: impl FnMut(SearchedNote),
 ) -> Result<()> {
     let refs: Vec<Uuid> = locators.iter().map(|locator| locator.id).collect();
     let mut notes = sqlx::query_scalar!(
@@ -73,17 +84,37 @@ async fn visit_notes(
     )
     .fetch(connection);
     while let Some(note) = notes.try_next().await? {
-        note.into_iter().for_each(&mut visit);
+        note.into_iter().for_each(|note| visit(SearchedNote { prose: without_syntax(&note.markdown), note }));
     }
     Ok(())
 }
 
-impl Searchable for Note {
+impl Searchable for SearchedNote {
     fn locator(&self) -> Locator {
-        self.r#ref.into()
+        self.note.r#ref.into()
     }
 
     fn texts(&self) -> Texts<'_> {
-        [&self.title, &self.markdown, "", ""]
+        [&self.note.title, &self.prose, "", ""]
     }
+}
+
+/// Markdown's own marks must neither part a word nor break a phrase. Every character keeps its place.
+fn without_syntax(markdown: &str) -> String {
+    let events =
+        Parser::new_ext(markdown, Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES).into_offset_iter();
+    let is_shown = |event: &Event<'_>| {
+        matches!(event, Event::Text(_) | Event::Code(_) | Event::Html(_) | Event::InlineHtml(_))
+    };
+    let mut shown = events.filter(|(event, _)| is_shown(event)).map(|(_, range)| range).peekable();
+    let mask = |(at, character)| {
+        while shown.next_if(|range| range.end <= at).is_some() {}
+        match character {
+            _ if shown.peek().is_some_and(|range| range.contains(&at)) => character,
+            '*' | '_' | '~' | '[' | ']' | '\\' => NOTHING,
+            '>' | '#' | '+' | '|' | '=' => ' ',
+            _ => character,
+        }
+    };
+    markdown.char_indices().map(mask).collect()
 }

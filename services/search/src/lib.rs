@@ -18,3 +18,4 @@ pub use corpus::{Corpus, Document, Facet, Field, Searchable, Texts, Visitor, nam
 pub use index::{purge, run_indexer, wake_for_stale_segments};
 pub use matching::Match;
 pub use search::{Found, Results, Search, SearchPaging, SearchTerms};
+pub use text::NOTHING;

@@ -1,6 +1,6 @@
 //! What a search asks for, as keys to look up.
 
-use crate::corpus::Facet;
+use crate::corpus::{Facet, Texts};
 use crate::spot::Spot;
 use crate::text;
 
@@ -115,6 +115,21 @@ impl Query {
     #[inline]
     pub fn note(&self, found: &str, spot: Spot, lists: &mut Lists) {
         self.keys_of(found).for_each(|(key, is_partial)| lists[key].push(spot.with_partial(is_partial)));
+    }
+
+    /// Whether one document's lists have the right facets.
+    pub fn admits(&self, lists: &Lists) -> bool {
+        self.required.iter().all(|key| !lists[*key].is_empty())
+            && self.excluded.iter().all(|key| lists[*key].is_empty())
+    }
+
+    /// A quick look that rules most texts out.
+    pub fn may_occur_in(&self, texts: Texts<'_>, buffer: &mut String) -> bool {
+        buffer.clear();
+        texts.iter().for_each(|text| text::fold_into(text, buffer));
+        let mut keys =
+            self.terms.iter().flat_map(|term| term.earlier.iter().map(|(key, _)| *key).chain([term.last]));
+        keys.all(|key| buffer.contains(&self.keys[key].text))
     }
 
     /// For each key, the least and the greatest bytes that can answer to it.

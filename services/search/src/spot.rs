@@ -67,8 +67,10 @@ pub fn unpack(mut bytes: &[u8], is_partial: bool, spots: &mut Vec<Spot>) -> anyh
     let mut document = 0;
     spots.reserve(bytes.len() / 2);
     while !bytes.is_empty() {
-        let ((step, position), rest) =
-            postcard::take_from_bytes::<(u32, u32)>(bytes).context("reading a term's spots")?;
+        let ((step, position), rest): ((u32, u32), _) = match *bytes {
+            [step @ ..0x80, position @ ..0x80, ref rest @ ..] => ((step.into(), position.into()), rest),
+            _ => postcard::take_from_bytes(bytes).context("reading a term's spots")?,
+        };
         (document, bytes) = (document + (step >> 2), rest);
         spots.push(Spot::new(document, step & 3, position).with_partial(is_partial));
     }

@@ -54,7 +54,10 @@ impl<'a> Tally<'a> {
         let mut judge = |document: &Document<'_>| {
             lists.iter_mut().for_each(Vec::clear);
             document.visit_facets(0, &mut buffer, |facet, spot| query.note(facet, spot, &mut lists));
-            if !query.terms.is_empty() {
+            if !query.terms.is_empty()
+                && query.admits(&lists)
+                && query.may_occur_in(document.texts, &mut buffer)
+            {
                 corpus::visit_tokens(document.texts, 0, &mut buffer, |token, spot| {
                     query.note(token.folded, spot, &mut lists)
                 });

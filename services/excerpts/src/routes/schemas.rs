@@ -48,7 +48,7 @@ pub struct Item {
 pub struct StoredItem {
     #[serde(flatten)]
     item: lookup::Item,
-    /// Names this excerpt for good: a removal, a move and a reinstall all keep it.
+    /// Names this excerpt until it is erased: a removal, a move and a reinstall all keep it.
     r#ref: String,
     /// Whether it is marked removed.
     deleted: bool,

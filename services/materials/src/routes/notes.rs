@@ -17,6 +17,7 @@ use uuid::Uuid;
 
 use super::RefPath;
 use crate::notes::{self, Note, NoteFields, NoteFilter};
+use crate::search::{self, SearchedNote};
 
 type NotePaging = PagingOfTexts<Uuid>;
 
@@ -76,8 +77,8 @@ pub async fn search(
     Filter(terms): Filter<SearchTerms>,
     Filter(filter): Filter<NoteFilter>,
     paging: SearchPaging,
-) -> Result<Json<Results<Found<Note>>>> {
-    crate::search::search(caller.tenant(), terms, filter, paging).await.map(Json)
+) -> Result<Json<Results<Found<SearchedNote>>>> {
+    search::search(caller.tenant(), terms, filter, paging).await.map(Json)
 }
 
 /// Read a note

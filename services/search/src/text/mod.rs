@@ -12,6 +12,8 @@ use self::fold::{Class, fold};
 
 /// Longer words are told apart by their starts alone.
 const MAX_TOKEN_BYTES: usize = 200;
+/// Holds the place of a character that a search should not see, so that the ranges of matches stay right.
+pub const NOTHING: char = '\u{2060}';
 
 pub struct Token<'a> {
     pub folded: &'a str,
@@ -22,12 +24,22 @@ pub struct Token<'a> {
     pub span: Range<usize>,
 }
 
+/// Appends the text as it is spelt in tokens, which takes a third of the time of splitting it.
+pub fn fold_into(text: &str, folded: &mut String) {
+    for character in text.chars() {
+        match character.is_ascii() {
+            true => folded.push(character.to_ascii_lowercase()),
+            false => fold(character).iter().for_each(|(part, _)| folded.push(*part)),
+        }
+    }
+}
+
 pub fn split(text: &str, buffer: &mut String, mut visit: impl FnMut(&Token<'_>)) {
     let (mut class, mut is_open) = (Class::Break, false);
     let (mut position, mut span) = (0, 0..0);
     for (index, character) in text.chars().enumerate() {
         let folded = fold(character);
-        if folded.is_empty() && is_open {
+        if folded.is_empty() && is_open && character != NOTHING {
             span.end = index + 1;
         }
         for &(character, next) in folded {
