@@ -27,6 +27,8 @@ create table changes (
     changed_at timestamptz not null default clock_timestamp(),
     group_id uuid not null,
     subject change_subject not null,
+    -- False where nothing that a search looks at has changed.
+    is_searched boolean not null,
     -- For each thing, 4 bytes of place and 16 of id.
     entries bytea not null,
     primary key (workspace_id, last)
@@ -35,7 +37,7 @@ create table changes (
 -- Ids do not compress, and a run always fits in a page.
 alter table changes alter entries set storage plain;
 
-create type change_run as (subject change_subject, group_id uuid, entries bytea);
+create type change_run as (subject change_subject, group_id uuid, entries bytea, is_searched boolean);
 
 -- A transaction's last step. It holds the log's row until it commits, so changes become visible in the
 -- order of their numbers and no reader passes over one.
@@ -62,8 +64,8 @@ begin
 
     foreach run in array runs loop
         number := number + length(run.entries) / 20;
-        insert into changes (workspace_id, last, group_id, subject, entries)
-        values (workspace, number, run.group_id, run.subject, run.entries);
+        insert into changes (workspace_id, last, group_id, subject, entries, is_searched)
+        values (workspace, number, run.group_id, run.subject, run.entries, run.is_searched);
     end loop;
 end
 $$;

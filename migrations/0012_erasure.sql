@@ -1,12 +1,23 @@
 -- Deleting for good. Loops delete by key, because a join with a list might scan while statistics are stale.
 
--- Deletes a sync's record once none of its steps is left.
-create function drop_if_stepless(workspace uuid, sync uuid) returns void language plpgsql as $$
+create function delete_sync(workspace uuid, sync uuid) returns void language plpgsql as $$
+begin
+    delete from sync_changes where workspace_id = workspace and sync_id = sync;
+    delete from syncs where workspace_id = workspace and id = sync;
+end
+$$;
+
+-- For a sync that has lost steps or sources. Its record is deleted once no step is left.
+create function tidy_sync(workspace uuid, sync uuid) returns void language plpgsql as $$
 begin
     perform from sync_changes where workspace_id = workspace and sync_id = sync and length(steps) > 0 limit 1;
-    if not found then
-        delete from sync_changes where workspace_id = workspace and sync_id = sync;
-        delete from syncs where workspace_id = workspace and id = sync;
+    if found then
+        update syncs set is_mass_removal = (
+            select bool_or(is_most(lost, live_before)) from sync_changes where workspace_id = workspace and sync_id = sync
+        )
+        where workspace_id = workspace and id = sync;
+    else
+        perform delete_sync(workspace, sync);
     end if;
 end
 $$;
@@ -28,7 +39,7 @@ begin
         for sync in
             delete from sync_changes where workspace_id = workspace and source_id = source returning sync_id
         loop
-            perform drop_if_stepless(workspace, sync);
+            perform tidy_sync(workspace, sync);
         end loop;
 
         update sources

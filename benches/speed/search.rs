@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use excerpta_harness::{Corpus, User, encoded};
+use excerpta_harness::{Corpus, User, encoded, source_path};
 use serde_json::{Value, json};
 use sqlx::Row;
 
@@ -156,13 +156,17 @@ fn follow_syncs(options: &Options, owner: &User, service: &Service<'_>, corpus: 
     );
 }
 
-/// A new label makes the indexer read every excerpt again.
+/// Renaming every source makes the indexer read every excerpt again.
 fn share_a_backlog(service: &Service<'_>, corpus: &mut Corpus, size: usize) {
     let neighbour = service.server.sign_up();
     let (plugin, items) = (neighbour.provider("bench.reader"), corpus.items("book", 100));
     let (whole, shared) = timed(|| {
-        service.plugin.put("/v1/provider", json!({"label": "Renamed"})).ok();
-        std::thread::sleep(Duration::from_millis(200));
+        for source in service.plugin.sources() {
+            service
+                .plugin
+                .patch(&source_path(source["key"].as_str().unwrap()), json!({"title": "Renamed"}))
+                .ok();
+        }
         plugin.replace("book", items).ok();
         let (shared, ()) = timed(|| service.server.index(&neighbour));
         service.settle();

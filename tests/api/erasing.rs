@@ -64,7 +64,8 @@ fn an_erased_source_leaves_no_trace_and_the_rest_is_whole() {
     follow(&owner, &mut cursor, 9);
     assert_eq!(traces(&owner, "secret").len(), 5);
 
-    let report = json!({"sourceCount": 1, "excerptCount": 2, "keptInNotes": [], "keptInCards": []});
+    let report =
+        json!({"dryRun": false, "sourceCount": 1, "excerptCount": 2, "keptInNotes": [], "keptInCards": []});
     assert_eq!(owner.delete("/v1/library/sources/reader/book").ok(), report);
     assert_eq!(traces(&owner, "secret"), [""; 0]);
     owner.get(&format!("/v1/materials/{excerpt}")).problem(404, "not_found");
@@ -75,9 +76,46 @@ fn an_erased_source_leaves_no_trace_and_the_rest_is_whole() {
     let syncs = owner.ids("/v1/syncs", 50);
     assert_eq!(
         syncs.iter().map(|id| owner.list(&format!("/v1/syncs/{id}/changes")).len()).collect::<Vec<_>>(),
-        [1, 1]
+        [1, 1, 1]
     );
     assert!(syncs.iter().all(|id| undo(&owner, id).counts() == [0, 0, 1, 0]));
+}
+
+#[test]
+fn erasing_leaves_the_segments_of_other_sources_alone() {
+    let (owner, reader) = library();
+    reader.replace("large", numbered(500, "x")).ok();
+    SERVER.index(&owner);
+    reader.replace("moved", numbered(1, "x")).ok();
+    reader.replace("book", [secret("own", 0)]).ok();
+    SERVER.index(&owner);
+    let largest = format!(
+        "select id::text from search_segments where workspace_id = '{}' order by byte_count desc",
+        owner.workspace_id
+    );
+    let before: String = SERVER.sql(&largest)[0].get(0);
+    owner.delete("/v1/library/sources/reader/book").ok();
+    assert_eq!((SERVER.sql(&largest)[0].get(0), traces(&owner, "secret")), (before, vec![]));
+}
+
+#[test]
+fn a_dry_run_that_a_route_does_not_offer_deletes_nothing() {
+    let user = SERVER.sign_up();
+    let owner = user.in_workspace(&user.post("/v1/workspaces", json!({"name": "Club"})).field("id"));
+    let reader = owner.provider("reader");
+    reader.replace("book", quotes(&["a"])).ok();
+    for refused in [
+        owner.delete("/v1/workspaces/current?dryRun=true"),
+        owner.delete("/v1/installations/reader?dryRun=true"),
+        owner.post("/v1/me/deletion?dryRun=true", json!({"password": PASSWORD})),
+    ] {
+        assert!(refused.problem(400, "invalid_parameter").contains("`dryRun`"));
+    }
+    owner
+        .call("DELETE", "/v1/library/sources/reader/book")
+        .json(&json!({"dryRun": true}))
+        .problem(400, "malformed_body");
+    assert_eq!(reader.items("book").len(), 1);
 }
 
 #[test]
@@ -90,11 +128,10 @@ fn the_user_is_told_of_copies_first_and_they_stay() {
     owner.patch(&note_path, json!({"cites": []})).ok();
     let citing = owner.post("/v1/notes", json!({"title": "Mine", "cites": [excerpt]})).field("ref");
 
-    let report =
-        json!({"sourceCount": 1, "excerptCount": 1, "keptInNotes": [note, citing], "keptInCards": [card]});
+    let report = json!({"dryRun": false, "sourceCount": 1, "excerptCount": 1, "keptInNotes": [note, citing], "keptInCards": [card]});
     assert_eq!(
         (owner.delete("/v1/library/sources/reader/book?dryRun=true").ok(), reader.items("book").len()),
-        (report.clone(), 1)
+        (with(report.clone(), "dryRun", true), 1)
     );
     assert_eq!(owner.delete("/v1/library/sources/reader/book").ok(), report);
     assert!(owner.get(&note_path).field("markdown").contains("The words of a."));

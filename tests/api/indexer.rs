@@ -2,6 +2,7 @@
 
 use excerpta_harness::{Server, wait_until};
 use nix::sys::signal::Signal;
+use serde_json::json;
 use sqlx::Row;
 
 use crate::search::found;
@@ -42,6 +43,29 @@ fn a_backlog_is_shared_with_other_tenants_and_outlives_a_kill() {
     server.wait_for_indexer("true");
     assert_eq!(count(&server, "select sum(length(lengths)) from search_segments"), 30_001);
     assert_eq!(large.at(&server.address).get("/v1/excerpts?q=x").ok()["total"], 30_000);
+}
+
+#[test]
+fn a_step_ends_early_on_long_documents_and_a_new_label_is_not_indexed() {
+    let owner = SERVER.sign_up();
+    let (reader, own) = (owner.provider("reader"), format!("workspace_id = '{}'", owner.workspace_id));
+    SERVER.pause_indexer(&owner.workspace_id);
+    // Long words that are all distinct fill a segment quickest.
+    for source in 0..4 {
+        let long = |item| (0..100).map(|word| format!("{source}x{item}x{word:x<190} ")).collect::<String>();
+        let items =
+            (0..230).map(|item| json!({"externalId": format!("{source}:{item}"), "quote": long(item)}));
+        reader.replace(&source.to_string(), items.collect::<Vec<_>>()).ok();
+    }
+    SERVER.index(&owner);
+    let transactions = format!("select count(distinct xmin::text) from search_segments where {own}");
+    assert_eq!((count(&SERVER, &transactions), found(&owner, "3x229x99").len()), (2, 1));
+
+    reader.put("/v1/provider", json!({"label": "Renamed"})).ok();
+    let newest = format!("select max(xmin::text::bigint) from search_segments where {own}");
+    let before = count(&SERVER, &newest);
+    SERVER.index(&owner);
+    assert_eq!(count(&SERVER, &newest), before);
 }
 
 #[test]

@@ -53,6 +53,9 @@ fn a_term_is_found_however_it_is_written_and_nowhere_else() {
         ("头发干燥", &["頭髮", "乾燥", "发"], &["头干"]),
         ("用GPT模型写作", &["GPT模型", "gpt", "模型", "用gp", "GPT 模型"], &["GPT写作", "pt模型"]),
         ("도서관에서 책", &["도서", "관에", "책"], &["도관", "채"]),
+        ("정말 좋아ㅠㅠ", &["좋아", "ㅠㅠ"], &["좋앙"]),
+        ("所谓“心流”，卡尔·马克思的文\r\n字，人⺠", &["所谓心流", "卡尔马克思", "文字", "人民", "「心流」"], &["流卡"]),
+        ("the mind¹ wanders, Kindle™, 5½ H₂O", &["\"mind wanders\"", "\"kindle\"", "h2o", "½"], &["51", "mind1"]),
         ("ภาษาไทย", &["ไทย"], &["ยท"]),
         ("Łódź og Søren, λόγος, İzmir", &["lodz", "soren", "ΛΟΓΟΣ", "izmir"], &["odz"]),
         ("hy\u{ad}phen don’t", &["hyphen", "don't"], &["phen"]),
@@ -98,11 +101,13 @@ fn the_best_comes_first_and_pages_miss_nothing() {
     let best_first =
         ["deep work", "work, and deep", "work is not always deep, as this longer one says", "workers deeply"];
     reader.replace("book", texts(&[best_first[2], best_first[0], best_first[3], best_first[1]])).ok();
+    let arts = ["Art is long, and time is fleeting.", "Artful artists' articles."];
+    reader.replace("arts", texts(&arts)).ok();
     let equals =
         (0..120).map(|time| json!({"externalId": time.to_string(), "quote": "same", "time": time / 2 - 9}));
     reader.replace("shelf", equals.collect::<Vec<_>>()).ok();
     before_and_after_indexing(&owner, || {
-        assert_eq!(listed(&owner, "q=deep+work"), best_first);
+        assert_eq!([listed(&owner, "q=deep+work"), listed(&owner, "q=art")], [&best_first[..], &arts]);
         let first = owner.get("/v1/excerpts?q=same").ok();
         assert_eq!((first["items"].as_array().unwrap().len(), &first["total"]), (50, &json!(120)));
         let times = column(&owner.pages("/v1/excerpts?q=same", 7).concat(), "time");
@@ -152,7 +157,7 @@ fn filters_narrow_a_search_or_a_list() {
     owner.provider("other").replace("book", [timed("d", 40)]).ok();
     before_and_after_indexing(&owner, || {
         for (filter, expected) in [
-            ("pluginId=&sourceKey=&state=", "d c b a"),
+            ("pluginId=&sourceKey=&state=&since=", "d c b a"),
             ("pluginId=reader", "c b a"),
             ("sourceKey=book", "d b a"),
             ("pluginId=other&sourceKey=book", "d"),
@@ -172,7 +177,19 @@ fn filters_narrow_a_search_or_a_list() {
             }
         }
     });
-    for bad in ["state=gone", "since=today", "order=best", "cursor=x", &format!("q={}", "x".repeat(501))] {
+    let cursor = format!("cursor={}&order=written", owner.get("/v1/excerpts?limit=1").field("nextCursor"));
+    let repetitive = format!("q={}", encoded(&"哈".repeat(41)));
+    for bad in [
+        &cursor,
+        &repetitive,
+        "tags=x",
+        "tag=a&tag=b",
+        "state=gone",
+        "since=today",
+        "order=best",
+        "cursor=x",
+        &format!("q={}", "x".repeat(501)),
+    ] {
         let name = bad.split('=').next().unwrap();
         assert!(owner.get(&format!("/v1/excerpts?{bad}")).problem(400, "invalid_parameter").contains(name));
     }
@@ -277,11 +294,35 @@ fn notes_and_cards_are_searched_alike() {
 }
 
 #[test]
+fn notes_and_cards_are_searched_as_they_read() {
+    let (owner, reader) = library();
+    let markdown =
+        "每天[默想](http://a.example/zed)片`刻`\n\n- read [deep](x) work at a caf&eacute;\n- 甲\n- 乙";
+    owner.post("/v1/notes", json!({"markdown": markdown})).ok();
+    let blanks = json!({"blanks": [{"id": "1", "placeholder": "____", "answer": "明月"}]});
+    owner.card(json!({"deckId": owner.deck("Deck"), "type": "cloze", "prompt": "[床](http://a.example)前____光", "data": blanks}));
+    let excerpt = reader.excerpt(with(quote("a"), "quote", "Our life is frittered away by detail."));
+    owner.post(&format!("/v1/materials/{excerpt}/actions/flashcard"), json!({})).ok();
+
+    let count = |kind, q| owner.list(&format!("/v1/{kind}/search?q={}", encoded(q))).len();
+    assert_eq!(
+        ["天默想片刻", "\"deep work\"", "\"cafe\"", "zed", "eacute", "甲乙"].map(|q| count("notes", q)),
+        [1, 1, 1, 0, 0, 0]
+    );
+    assert_eq!(["床前明月光", "\"our life is frittered away by detail\""].map(|q| count("cards", q)), [1, 1]);
+}
+
+#[test]
 fn a_page_of_long_excerpts_ends_early() {
     let (owner, reader) = library();
     reader.replace("book", numbered(450, &"x".repeat(20_000))).ok();
     let sizes: Vec<_> = owner.pages("/v1/excerpts", 1000).iter().map(Vec::len).collect();
     assert_eq!((sizes.len(), sizes.iter().sum()), (2, 450));
+    let swelling = format!("http://a.example/{}", "{sourceKey}".repeat(3));
+    assert_eq!(
+        reader.put("/v1/provider", json!({"label": "a", "openUrl": swelling})).pointers(),
+        ["/openUrl"]
+    );
 }
 
 #[test]

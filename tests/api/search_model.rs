@@ -1,5 +1,6 @@
 //! Random writes and searches, checked against a plain scan, with the indexer at every distance behind.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use excerpta_harness::{Plugin, User, encoded, source_path};
@@ -8,7 +9,6 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
-use sqlx::Row;
 
 use crate::history::undo;
 use crate::model::KEYS;
@@ -23,6 +23,7 @@ enum Step {
     Write { key: &'static str, is_replace: bool, title: String, items: Vec<(usize, String)> },
     Hide(prop::sample::Index),
     Undo,
+    Erase(&'static str),
     Index,
 }
 
@@ -82,7 +83,7 @@ fn steps() -> impl Strategy<Value = Vec<(Step, Vec<(String, bool)>)>> {
             items: ids.into_iter().zip(texts).collect(),
         },
     );
-    let step = prop_oneof![5 => write, 1 => any::<prop::sample::Index>().prop_map(Step::Hide), 1 => Just(Step::Undo), 3 => Just(Step::Index)];
+    let step = prop_oneof![5 => write, 1 => any::<prop::sample::Index>().prop_map(Step::Hide), 1 => Just(Step::Undo), 1 => select(&KEYS[..]).prop_map(Step::Erase), 3 => Just(Step::Index)];
     let term = (text(2), any::<bool>())
         .prop_map(|(term, is_phrase)| (if is_phrase { term } else { term.replace(' ', "，") }, is_phrase));
     vec((step, vec(term, 0..3)), 12..24)
@@ -106,6 +107,12 @@ fn take(step: &Step, owner: &User, plugin: &Plugin, hidden: &mut BTreeSet<String
         Step::Undo => {
             owner.ids("/v1/syncs", 200).iter().take(1).for_each(|sync| drop(undo(owner, sync).ok()))
         }
+        Step::Erase(key) => {
+            hidden.retain(|id| plugin.items(key).iter().all(|item| item["externalId"] != **id));
+            if owner.delete(&format!("/v1/library/sources/reader/{key}")).status != 404 {
+                owner.delete("/v1/library/erased-sources/reader").ok();
+            }
+        }
         Step::Index => {}
     }
 }
@@ -114,6 +121,7 @@ fn take(step: &Step, owner: &User, plugin: &Plugin, hidden: &mut BTreeSet<String
 fn search_agrees_with_a_plain_scan() {
     let server = own_server();
     let bystander = server.sign_up();
+    let had_dead_documents = Cell::new(false);
     let verdict = TestRunner::new(crate::seeded(6)).run(&steps(), |steps| {
         let owner = server.sign_up();
         let (plugin, mut hidden) = (owner.provider("reader"), BTreeSet::new());
@@ -130,20 +138,25 @@ fn search_agrees_with_a_plain_scan() {
             let expected = scan(&plugin, terms, &hidden);
             prop_assert_eq!(results.each_ref().map(Vec::len), expected.each_ref().map(BTreeSet::len));
             prop_assert_eq!(results.clone().map(BTreeSet::from_iter), expected);
+            let order = ["relevance", "newest", "written"][results[0].len() % 3];
+            let path = format!("/v1/excerpts?q={q}&order={order}");
+            let mut all = owner.pages(&path, 1000).concat();
+            prop_assert_eq!(&owner.pages(&path, 40).concat(), &all);
+            all.retain(|excerpt| excerpt["time"].as_i64().is_some_and(|time| (3..20).contains(&time)));
+            prop_assert_eq!(owner.pages(&format!("{path}&since=3&before=20"), 1000).concat(), all);
             if let Step::Index = step {
                 // Any write wakes the indexer, which saves waiting for its next look.
                 bystander.deck("Deck");
                 server.index(&owner);
                 server.pause_indexer(&owner.workspace_id);
                 prop_assert_eq!(&search(), &results);
-                for order in ["relevance", "newest", "written"] {
-                    let path = format!("/v1/excerpts?q={q}&order={order}");
-                    prop_assert_eq!(owner.pages(&path, 25).concat(), owner.pages(&path, 1000).concat());
-                }
+                had_dead_documents.update(|had| {
+                    had || !server.sql("select from search_segments where dead <> ''").is_empty()
+                });
             }
         }
         Ok(())
     });
     verdict.unwrap();
-    assert!(server.sql("select count(*) from search_segments where dead <> ''")[0].get::<i64, _>(0) > 0);
+    assert!(had_dead_documents.get(), "the cases are too tame");
 }

@@ -142,7 +142,7 @@ async fn abandoned_workspaces(transaction: &mut PgConnection, user_id: Uuid) -> 
             Some(true) => {}
             Some(false) => {
                 let detail = format!(
-                    "You are the only owner of “{}” ({}). Make another member an owner, or remove them all.",
+                    "You are the only owner of “{}” ({}). Make another member an owner, remove them all, or delete it.",
                     workspace.name, workspace.id,
                 );
                 return Err(Error::new(Kind::Conflict, "owner_needed", detail));

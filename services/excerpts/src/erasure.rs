@@ -3,7 +3,7 @@
 
 use excerpta_foundation::body::Turn;
 use excerpta_foundation::caller::Tenant;
-use excerpta_foundation::changes::Subject;
+use excerpta_foundation::changes::{Locator, Subject};
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::paging::{Page, Pair};
 use excerpta_foundation::queue::Front;
@@ -14,7 +14,6 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::history::forget;
-use crate::history::trail::Step;
 use crate::provider::Ids;
 use crate::rules::SourceKey;
 use crate::search::EXCERPTS;
@@ -57,7 +56,11 @@ impl<'a> Erasure<'a> {
             tenant.workspace_id(),
             scope.plugin_id,
         );
-        let provider = tenant.fetch_all(provider).await?.pop().ok_or_else(|| Error::not_found("provider"))?;
+        let provider = tenant
+            .fetch_all(provider)
+            .await?
+            .pop()
+            .ok_or_else(|| Error::not_found("plugin with data here"))?;
         Ok(Self {
             scope,
             _front: Ids::keyed_by(provider.hash_key).wait_in_line().await,
@@ -104,16 +107,14 @@ impl<'a> Erasure<'a> {
         // Moves leave an excerpt's old versions in other sources, and name this one in their history.
         let involved: Vec<Uuid> = sources.iter().map(|source| source.id).collect();
         if key.is_some() && sources.iter().any(|source| source.was_left) {
-            let is_erased = |step: &Step| {
-                refs.binary_search(&step.excerpt).is_ok()
-                    || step.texts().any(|(source, _)| chosen.contains(&source))
-            };
-            forget::chosen_steps(write.connection, workspace_id, &involved, is_erased).await?;
+            forget::erased_steps(write.connection, workspace_id, &involved, [&chosen, &refs]).await?;
         }
         sqlx::query!("select from erase_sources($1, $2, $3)", workspace_id, &chosen, &refs)
             .execute(&mut *write.connection)
             .await?;
-        excerpta_search::purge(write.connection, workspace_id, &EXCERPTS, involved).await?;
+        let is_erased =
+            |it: &Locator| chosen.binary_search(&it.group).is_ok() || refs.binary_search(&it.id).is_ok();
+        excerpta_search::purge(write.connection, workspace_id, &EXCERPTS, involved, is_erased).await?;
         write.changes.add(Subject::Excerpt, locators);
         Ok(Erased { source_count: chosen.len(), refs })
     }

@@ -130,5 +130,5 @@ async fn log_every_excerpt(
     );
     let (sources, mut changes) = (sources.fetch_all(&mut *transaction).await?, Changes::default());
     changes.add(Subject::Excerpt, survey::locators_in(transaction, workspace_id, &sources).await?);
-    Ok(changes.log(transaction, workspace_id).await?)
+    Ok(changes.only_for_the_feed().log(transaction, workspace_id).await?)
 }

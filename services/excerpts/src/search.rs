@@ -22,8 +22,8 @@ pub const EXCERPTS: Corpus = Corpus {
     fields: &[
         Field { name: "quote", weight: 1.0 },
         Field { name: "note", weight: 1.0 },
-        Field { name: "title", weight: 0.3 },
-        Field { name: "author", weight: 0.3 },
+        Field { name: "title", weight: 0.4 },
+        Field { name: "author", weight: 0.4 },
     ],
     load: |connection, workspace_id, locators, visit| {
         Box::pin(load(connection, workspace_id, locators, visit))
@@ -110,7 +110,10 @@ async fn load(
         facets.extend(color.iter().map(|color| Facet("color", color)));
         facets.extend(tags.iter().map(|tag| Facet("tag", tag)));
         let texts = texts_of(&item.quote, &item.note, &source.title, &source.author);
-        visit(&Document { locator, time: item.time, bytes: text.len(), texts, facets: &facets });
+        let shown_beside =
+            [&source.key, &source.title].into_iter().chain(&source.author).chain(&source.url).chain(tags);
+        let bytes = text.len() + shown_beside.map(String::len).sum::<usize>();
+        visit(&Document { locator, time: item.time, bytes, texts, facets: &facets });
         Ok(())
     };
     located::visit(connection, workspace_id, Wanted::At(locators), visit_one).await

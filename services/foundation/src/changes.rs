@@ -44,6 +44,7 @@ pub struct Run {
     pub subject: Subject,
     pub group_id: Uuid,
     pub entries: Vec<u8>,
+    pub is_searched: bool,
 }
 
 impl Run {
@@ -67,12 +68,22 @@ impl Changes {
                 (run.subject, run.group_id) == (subject, group)
                     && run.locators().len() < ENTRIES_PER_RUN.into()
             };
-            let mut run =
-                self.0.pop_if(has_room).unwrap_or(Run { subject, group_id: group, entries: Vec::new() });
+            let mut run = self.0.pop_if(has_room).unwrap_or(Run {
+                subject,
+                group_id: group,
+                entries: Vec::new(),
+                is_searched: true,
+            });
             run.entries.extend(place.to_be_bytes());
             run.entries.extend(id.as_bytes());
             self.0.push(run);
         }
+    }
+
+    /// For changes that the search index need not hear of.
+    pub fn only_for_the_feed(mut self) -> Self {
+        self.0.iter_mut().for_each(|run| run.is_searched = false);
+        self
     }
 
     pub fn runs(&self) -> &[Run] {

@@ -26,6 +26,9 @@ const SESSION_SETTINGS: &str = "
     set jit = off;
     set default_transaction_isolation = 'read committed'";
 
+/// Begins a transaction whose statements all see one moment.
+pub const BEGIN_SNAPSHOT: &str = "begin isolation level repeatable read read only";
+
 #[derive(Clone)]
 pub struct Database {
     pool: PgPool,

@@ -16,7 +16,7 @@ use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use crate::caller::{Statement, Tenant};
-use crate::params::Query;
+use crate::params::Filter;
 use crate::{Error, Result};
 
 /// A page of things that may be large ends early once it holds this much text.
@@ -176,12 +176,11 @@ impl<S: Send + Sync, Key: FromStr + Default, const MAX: u16, const USUAL: u16> F
             cursor: Option<String>,
         }
 
-        let Query(sent) = Query::<Sent>::from_request_parts(parts, state).await?;
+        let Filter(sent) = Filter::<Sent>::from_request_parts(parts, state).await?;
         let route = MatchedPath::from_request_parts(parts, state).await.map_err(anyhow::Error::from)?;
         let limit = limit_of(sent.limit.as_deref(), MAX, USUAL)?;
         let after = sent
             .cursor
-            .filter(|cursor| !cursor.is_empty())
             .map_or_else(|| Some(Key::default()), |cursor| decode_cursor(&cursor, &route))
             .ok_or_else(bad_cursor)?;
         Ok(Self { limit, after, route })

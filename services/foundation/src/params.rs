@@ -40,11 +40,24 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 
 impl<T: DeserializeOwned> Query<T> {
     fn of(uri: &Uri) -> Result<Self> {
-        AxumQuery::try_from_uri(uri).map(|query| Self(query.0)).map_err(|rejection| {
-            malformed(
-                &rejection.body_text().replace("Failed to deserialize query string:", "Bad query parameter"),
-            )
-        })
+        AxumQuery::try_from_uri(uri)
+            .map(|query| Self(query.0))
+            .map_err(|rejection| explain(&rejection.body_text()))
+    }
+}
+
+/// Puts serde's message in the words of the other errors.
+fn explain(message: &str) -> Error {
+    let message = message.trim_start_matches("Failed to deserialize query string: ");
+    if let Some(name) = message.strip_prefix("duplicate field ") {
+        return Error::bad_parameter(name.trim_matches('`'), "must be given only once");
+    }
+    let Some((name, cause)) = message.split_once(": ") else { return malformed(message) };
+    match cause.rsplit_once(", expected ") {
+        Some((_, expected)) => Error::bad_parameter(name, format!("must be {expected}")),
+        None if cause.contains("`true`") => Error::bad_parameter(name, "must be `true` or `false`"),
+        None if cause.contains("float") => Error::bad_parameter(name, "must be a number"),
+        None => Error::bad_parameter(name, "must be a whole number in its range; a time is in milliseconds"),
     }
 }
 

@@ -48,9 +48,11 @@ impl From<SourcePath> for Scope {
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(examples(json!({
-    "sourceCount": 1, "excerptCount": 41, "keptInNotes": ["01a4f2b1-0d7e-7c39-b2a4-5f61e9c8d073"], "keptInCards": [],
+    "dryRun": false, "sourceCount": 1, "excerptCount": 41, "keptInNotes": ["01a4f2b1-0d7e-7c39-b2a4-5f61e9c8d073"], "keptInCards": [],
 })))]
 pub struct ErasureReport {
+    /// If so, nothing was erased.
+    dry_run: bool,
     source_count: usize,
     /// Removed ones too.
     excerpt_count: usize,
@@ -112,6 +114,7 @@ async fn erase(owner: &Allowed<Owner>, scope: &Scope, dry_run: bool) -> Result<E
         }
         let (kept_in_notes, kept_in_cards) = copies_of(write, &erased.refs).await?;
         Ok(ErasureReport {
+            dry_run,
             source_count: erased.source_count,
             excerpt_count: erased.refs.len(),
             kept_in_notes,

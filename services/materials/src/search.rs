@@ -8,7 +8,7 @@ use excerpta_search::{
     Texts, Visitor, name_of,
 };
 use futures_util::TryStreamExt;
-use pulldown_cmark::{Event, Options, Parser};
+use pulldown_cmark::{Event, Options, Parser, TagEnd};
 use serde::Serialize;
 use sqlx::PgConnection;
 use uuid::Uuid;
@@ -99,22 +99,33 @@ impl Searchable for SearchedNote {
     }
 }
 
-/// Markdown's own marks must neither part a word nor break a phrase. Every character keeps its place.
+/// The text as it reads, with every character in its place: marks and links' targets must not part a word.
 fn without_syntax(markdown: &str) -> String {
-    let events =
-        Parser::new_ext(markdown, Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES).into_offset_iter();
-    let is_shown = |event: &Event<'_>| {
-        matches!(event, Event::Text(_) | Event::Code(_) | Event::Html(_) | Event::InlineHtml(_))
-    };
-    let mut shown = events.filter(|(event, _)| is_shown(event)).map(|(_, range)| range).peekable();
-    let mask = |(at, character)| {
-        while shown.next_if(|range| range.end <= at).is_some() {}
-        match character {
-            _ if shown.peek().is_some_and(|range| range.contains(&at)) => character,
-            '*' | '_' | '~' | '[' | ']' | '\\' => NOTHING,
-            '>' | '#' | '+' | '|' | '=' => ' ',
-            _ => character,
-        }
-    };
-    markdown.char_indices().map(mask).collect()
+    let (mut prose, mut read, mut filler) = (String::new(), 0, ' ');
+    for (event, range) in
+        Parser::new_ext(markdown, Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES).into_offset_iter()
+    {
+        let shown = match event {
+            Event::Text(text) | Event::Html(text) => text.into_string(),
+            Event::Code(_) => markdown[range.clone()].replace('`', &NOTHING.to_string()),
+            Event::Start(tag) if is_inline(tag.to_end()) => continue,
+            Event::End(tag) if is_inline(tag) => continue,
+            _ => {
+                filler = ' ';
+                continue;
+            }
+        };
+        let Some(syntax) = markdown.get(read..range.start) else { continue };
+        prose.extend(syntax.chars().map(|_| filler));
+        // An entity is longer than what it shows.
+        prose.extend(
+            shown.chars().chain(std::iter::repeat(NOTHING)).take(markdown[range.clone()].chars().count()),
+        );
+        (read, filler) = (range.end, NOTHING);
+    }
+    prose
+}
+
+fn is_inline(tag: TagEnd) -> bool {
+    matches!(tag, TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link)
 }

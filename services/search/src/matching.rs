@@ -8,8 +8,8 @@ use crate::query::{Lists, Query, Term};
 use crate::spot::Spot;
 
 const MAX_MATCHES: usize = 200;
-/// What the start of a longer word counts for, beside the word itself.
-const PARTIAL_WEIGHT: f32 = 0.4;
+/// No number of longer words that start with a term counts for as much as the word itself.
+const PARTIAL_STRENGTH: f32 = 0.25;
 /// A term's strength nears 1 as it is repeated, and is half that at this weight.
 const SATURATION: f32 = 1.2;
 /// For each two terms that stand together as they were typed.
@@ -98,15 +98,18 @@ impl<'a> Walk<'a> {
 
 /// It depends on the one document alone, so a page's place in the results holds while others change.
 fn strength(query: &Query, fields: &[Field], terms: &[Walk<'_>]) -> f32 {
-    let weight_of = |spot: &Spot| {
-        fields[spot.field() as usize].weight * if spot.is_partial() { PARTIAL_WEIGHT } else { 1.0 }
+    let strength_of = |walk: &Walk<'_>, is_partial| {
+        let spots = walk.here.iter().filter(|spot| spot.is_partial() == is_partial);
+        let weight: f32 = spots.map(|spot| fields[spot.field() as usize].weight).sum();
+        weight / (weight + SATURATION)
     };
-    let weights = terms.iter().map(|walk| walk.here.iter().map(weight_of).sum::<f32>());
+    let strengths =
+        terms.iter().map(|walk| strength_of(walk, false) + PARTIAL_STRENGTH * strength_of(walk, true));
     let neighbours = terms.windows(2).zip(query.terms.iter().skip(1)).filter(|(pair, second)| {
         let mut places_before = pair[1].here.iter().filter_map(|end| end.back(second.reach() + 1));
         places_before.any(|place| pair[0].here.binary_search(&place).is_ok())
     });
-    weights.map(|weight| weight / (weight + SATURATION)).chain(neighbours.map(|_| NEIGHBOUR_STRENGTH)).sum()
+    strengths.chain(neighbours.map(|_| NEIGHBOUR_STRENGTH)).sum()
 }
 
 /// In order, with those that touch joined.

@@ -4,7 +4,7 @@ use crate::corpus::{Facet, Texts};
 use crate::spot::Spot;
 use crate::text;
 
-const QUOTATION_MARKS: [char; 5] = ['"', '“', '”', '„', '＂'];
+const QUOTATION_MARKS: [char; 9] = ['"', '“', '”', '„', '＂', '「', '」', '『', '』'];
 const BUCKETS: usize = 256;
 
 /// For each key of a query, its spots in order.
@@ -20,7 +20,7 @@ pub struct Query {
     pub excluded: Vec<usize>,
 }
 
-#[derive(PartialEq)]
+#[derive(PartialEq, Debug)]
 struct Key {
     text: String,
     is_prefix: bool,
@@ -35,6 +35,10 @@ pub struct Term {
 }
 
 impl Term {
+    fn keys(&self) -> impl Iterator<Item = usize> {
+        self.earlier.iter().map(|(key, _)| *key).chain([self.last])
+    }
+
     /// From its first token to its last.
     pub fn reach(&self) -> u32 {
         self.earlier.first().map_or(0, |(_, distance)| *distance)
@@ -84,6 +88,18 @@ impl Query {
         }
     }
 
+    /// How often its commonest token is in it. Each time costs a pass over that token's spots.
+    pub fn most_repeats(&self) -> usize {
+        let mut repeats = vec![0; self.keys.len()];
+        self.terms.iter().flat_map(Term::keys).for_each(|key| repeats[key] += 1);
+        repeats.into_iter().max().unwrap_or(0)
+    }
+
+    /// Differs between queries that ask for other things.
+    pub fn describe(&self) -> String {
+        format!("{:?}", (&self.keys, &self.required))
+    }
+
     pub fn facet_key(&mut self, facet: Facet<'_>) -> usize {
         self.key(facet.spell(&mut String::new()).into(), false)
     }
@@ -127,9 +143,7 @@ impl Query {
     pub fn may_occur_in(&self, texts: Texts<'_>, buffer: &mut String) -> bool {
         buffer.clear();
         texts.iter().for_each(|text| text::fold_into(text, buffer));
-        let mut keys =
-            self.terms.iter().flat_map(|term| term.earlier.iter().map(|(key, _)| *key).chain([term.last]));
-        keys.all(|key| buffer.contains(&self.keys[key].text))
+        self.terms.iter().flat_map(Term::keys).all(|key| buffer.contains(&self.keys[key].text))
     }
 
     /// For each key, the least and the greatest bytes that can answer to it.

@@ -9,7 +9,7 @@ use excerpta_foundation::paging::Pair;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Order {
     #[default]

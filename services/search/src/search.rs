@@ -3,12 +3,14 @@
 use excerpta_foundation::body::{MAX_SMALL_BYTES, run_heavy};
 use excerpta_foundation::caller::Tenant;
 use excerpta_foundation::changes::Locator;
-use excerpta_foundation::paging::Paging;
+use excerpta_foundation::database::BEGIN_SNAPSHOT;
+use excerpta_foundation::paging::{Paging, Pair};
 use excerpta_foundation::{Error, Result, queue};
 use serde::{Deserialize, Serialize};
 use sqlx::{Executor, PgConnection};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::corpus::{Corpus, Facet, Searchable};
 use crate::matching::{self, Match};
@@ -17,8 +19,10 @@ use crate::ranking::{Order, Rank, Shortlist};
 use crate::tally::Tally;
 
 const MAX_QUERY_LENGTH: usize = 500;
+const MAX_REPEATS: usize = 40;
 
-pub type SearchPaging = Paging<Rank, 1000, 50>;
+/// Its key starts with a hash of the search, so that another search refuses it.
+pub type SearchPaging = Paging<Pair<u64, Rank>, 1000, 50>;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -28,16 +32,24 @@ pub struct SearchTerms {
     /// difference.
     #[param(nullable = false, max_length = 500)]
     q: Option<String>,
-    /// Only from this time on: an excerpt's `time`, or the `updatedAt` of a note or card.
+    /// Only from this time on, in milliseconds: an excerpt's `time`, or the `updatedAt` of a note or card.
     #[param(nullable = false)]
-    pub(crate) since: Option<i64>,
+    since: Option<i64>,
     /// Only before this time.
     #[param(nullable = false)]
-    pub(crate) before: Option<i64>,
+    before: Option<i64>,
     /// `relevance`, the default, puts the newest first among equals. `written` is the order first written,
     /// a source at a time.
     #[param(inline, nullable = false)]
     pub(crate) order: Option<Order>,
+}
+
+impl SearchTerms {
+    /// Whether the period may hold a time from the first to the second. `None` is in no period, and before all.
+    pub(crate) fn overlaps(&self, [oldest, newest]: [Option<i64>; 2]) -> bool {
+        self.since.is_none_or(|since| newest >= Some(since))
+            && self.before.is_none_or(|before| newest.is_some() && oldest < Some(before))
+    }
 }
 
 /// One page of what a search found.
@@ -74,7 +86,14 @@ impl Search {
                 format!("must be at most {MAX_QUERY_LENGTH} characters long"),
             ));
         }
-        Ok(Self { corpus, query: Query::parse(typed), terms })
+        let query = Query::parse(typed);
+        if query.most_repeats() > MAX_REPEATS {
+            return Err(Error::bad_parameter(
+                "q",
+                format!("must not have one word or character more than {MAX_REPEATS} times"),
+            ));
+        }
+        Ok(Self { corpus, query, terms })
     }
 
     /// Keeps only what has this facet, if a value is given.
@@ -97,16 +116,27 @@ impl Search {
         mut paging: SearchPaging,
         read: impl AsyncFnOnce(&mut PgConnection, &[Locator]) -> Result<Vec<T>>,
     ) -> Result<Results<Found<T>>> {
+        let SearchTerms { since, before, order, .. } = self.terms;
+        let own_hash = xxh3_64(
+            format!("{} {:?}", self.query.describe(), (since, before, order.unwrap_or_default())).as_bytes(),
+        );
+        let Pair(sent_hash, after) = paging.after;
+        if after != Rank::default() && sent_hash != own_hash {
+            return Err(Error::bad_parameter(
+                "cursor",
+                "must be a `nextCursor` of a search with the same parameters",
+            ));
+        }
         // A workspace's searches line up, so that they hold one connection between them.
         let _front = queue::wait(Uuid::from_u128(tenant.workspace_id().as_u128().reverse_bits())).await;
         let mut connection = tenant.warm_connection().await?;
-        connection.execute("begin isolation level repeatable read read only").await?;
-        let mut tally = Tally::new(self, Shortlist::new(paging.after, usize::from(paging.limit) + 1));
+        connection.execute(BEGIN_SNAPSHOT).await?;
+        let mut tally = Tally::new(self, Shortlist::new(after, usize::from(paging.limit) + 1));
         tally.take(&mut connection, tenant.workspace_id()).await?;
 
         let (total, mut chosen) = (tally.total, tally.shortlist.into_sorted());
         paging.shrink_to(chosen.iter().map(|(_, bytes)| *bytes));
-        let next_cursor = paging.cut(&mut chosen, |(rank, _)| *rank);
+        let next_cursor = paging.cut(&mut chosen, |(rank, _)| Pair(own_hash, *rank));
         let is_heavy = chosen.iter().map(|(_, bytes)| bytes).sum::<usize>() > MAX_SMALL_BYTES;
         let mut chosen: Vec<Rank> = chosen.into_iter().map(|(rank, _)| rank).collect();
         chosen.sort_unstable_by_key(|rank| rank.locator);

@@ -9,7 +9,7 @@ use crate::corpus::{self, Document};
 use crate::index::{self, Bounds, PageHits, Record, has_between};
 use crate::matching;
 use crate::ranking::{Rank, Shortlist};
-use crate::search::{Search, SearchTerms};
+use crate::search::Search;
 
 const SCANNED_AT_ONCE: usize = 8192;
 
@@ -29,10 +29,13 @@ impl<'a> Tally<'a> {
         let unindexed = index::unindexed(snapshot, workspace_id, corpus.subject).await?;
         self.scan(snapshot, workspace_id, &unindexed).await?;
 
-        let has_period = terms.since.or(terms.before).is_some();
-        let pages = index::hits(snapshot, workspace_id, corpus, query).await?.into_iter();
-        let (doubtful, certain): (Vec<_>, Vec<_>) =
-            pages.partition(|page| has_period || has_between(&unindexed, page.bounds.locators));
+        let mut pages = index::hits(snapshot, workspace_id, corpus, query).await?;
+        pages.retain(|page| terms.overlaps(page.bounds.times));
+        let (certain, doubtful): (Vec<_>, Vec<_>) =
+            pages.into_iter().partition(|PageHits { bounds, .. }| {
+                bounds.times.iter().all(|time| terms.overlaps([*time; 2]))
+                    && !has_between(&unindexed, bounds.locators)
+            });
         let count_if_current = |record: &Record, score| {
             if unindexed.binary_search(&record.locator).is_err() {
                 self.count(record, score);
@@ -105,10 +108,7 @@ impl<'a> Tally<'a> {
     }
 
     fn count(&mut self, record: &Record, score: f32) {
-        let SearchTerms { since, before, .. } = self.search.terms;
-        if since.is_none_or(|since| record.time.is_some_and(|time| time >= since))
-            && before.is_none_or(|before| record.time.is_some_and(|time| time < before))
-        {
+        if self.search.terms.overlaps([record.time; 2]) {
             self.total += 1;
             self.offer(record, score);
         }

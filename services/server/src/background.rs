@@ -1,11 +1,13 @@
 //! The work that every node does beside answering requests.
 
+use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
 use excerpta_foundation::database::Database;
 use excerpta_foundation::error::describe;
 use excerpta_foundation::{App, Result, idempotency};
 use excerpta_search::Corpus;
+use futures_util::FutureExt;
 use tokio::task::JoinSet;
 
 const CORPORA: &[&Corpus] =
@@ -15,10 +17,17 @@ const TIDYING_INTERVAL: Duration = Duration::from_secs(3600);
 /// It runs until the result is dropped.
 pub fn start(app: &App, history_days: u16) -> JoinSet<()> {
     let mut tasks = JoinSet::new();
-    tasks.spawn(excerpta_search::run_indexer(app.clone(), CORPORA));
-    tasks.spawn(excerpta_library::watch_logs(app.clone()));
-    tasks.spawn(tidy(app.site_database().clone(), history_days));
+    tasks.spawn(keep_running(app.clone(), |app| excerpta_search::run_indexer(app, CORPORA)));
+    tasks.spawn(keep_running(app.clone(), excerpta_library::watch_logs));
+    tasks.spawn(keep_running(app.clone(), move |app| tidy(app.site_database().clone(), history_days)));
     tasks
+}
+
+async fn keep_running<Task: Future>(app: App, task: impl Fn(App) -> Task) {
+    while AssertUnwindSafe(task(app.clone())).catch_unwind().await.is_err() {
+        tracing::error!("background work panicked, and starts again");
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
 }
 
 async fn tidy(database: Database, history_days: u16) {

@@ -1,11 +1,12 @@
 //! What a sync changed, excerpt by excerpt, with the text before and after.
 
 use excerpta_foundation::caller::Tenant;
+use excerpta_foundation::database::BEGIN_SNAPSHOT;
 use excerpta_foundation::paging::{Page, Paging, bad_cursor};
 use excerpta_foundation::{Error, Result};
 use foldhash::HashMap;
 use serde::Serialize;
-use sqlx::PgConnection;
+use sqlx::{Connection, PgConnection};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -55,7 +56,10 @@ struct ExcerptVersion {
 
 pub async fn list(tenant: &Tenant, sync_id: Uuid, paging: ChangePaging) -> Result<Page<ExcerptChange>> {
     let mut connection = tenant.warm_connection().await?;
-    let page = read_page(&mut connection, tenant.workspace_id(), sync_id, paging).await;
+    // Expiry or erasing may blank the text after the steps are read.
+    let mut snapshot = connection.begin_with(BEGIN_SNAPSHOT).await?;
+    let page = read_page(&mut snapshot, tenant.workspace_id(), sync_id, paging).await;
+    snapshot.rollback().await?;
     connection.finish(page)
 }
 

@@ -1,4 +1,4 @@
-//! Drops steps from the record, and blanks the text that nothing else points to. The caller has the
+//! Drops steps from the record, and blanks the text that nothing else points to. Whoever writes here has the
 //! provider's lock.
 
 use anyhow::Context;
@@ -8,43 +8,45 @@ use futures_util::TryStreamExt;
 use sqlx::PgConnection;
 use uuid::Uuid;
 
-use super::trail::{self, Step};
+use super::trail::{self, Spot};
 use crate::chunks::{self, TextAddress};
 use crate::store::survey;
 
-type Texts = HashSet<(Uuid, TextAddress)>;
+pub type Texts = HashSet<(Uuid, TextAddress)>;
 
-pub async fn whole_syncs(transaction: &mut PgConnection, workspace_id: Uuid, syncs: &[Uuid]) -> Result<()> {
-    let mut freed = Texts::default();
-    for sync_id in syncs {
-        let rows = sqlx::query!(
-            "with sync as (delete from syncs where workspace_id = $1 and id = $2)
-             delete from sync_changes where workspace_id = $1 and sync_id = $2 returning source_id, steps",
-            workspace_id,
-            sync_id,
-        );
-        for row in rows.fetch_all(&mut *transaction).await? {
-            trail::visit(&row.steps, row.source_id, |step, _| freed.extend(step.texts()))?;
-        }
-    }
-    blank_unless_needed(transaction, workspace_id, freed).await
+/// Every text that the syncs' steps name.
+pub async fn texts_of(connection: &mut PgConnection, workspace_id: Uuid, syncs: &[Uuid]) -> Result<Texts> {
+    let mut texts = Texts::default();
+    visit_records(connection, workspace_id, &[], syncs, |_, source_id, steps| {
+        trail::steps_in(steps, source_id)
+            .try_for_each(|step| step.map(|(step, _)| texts.extend(step.texts())))
+    })
+    .await?;
+    Ok(texts)
 }
 
-/// Looks at the syncs that changed any of `sources`.
-pub async fn chosen_steps(
+/// Takes erased excerpts and sources out of the syncs that changed any of `involved`. Both lists are in order.
+pub async fn erased_steps(
     transaction: &mut PgConnection,
     workspace_id: Uuid,
-    sources: &[Uuid],
-    is_chosen: impl Fn(&Step) -> bool,
+    involved: &[Uuid],
+    [sources, excerpts]: [&[Uuid]; 2],
 ) -> Result<()> {
     let (mut freed, mut shortened) = (Texts::default(), Vec::new());
-    visit_records(transaction, workspace_id, sources, |sync_id, source_id, steps| {
+    let is_erased = |spot: Spot| sources.binary_search(&spot.source_id).is_ok();
+    visit_records(transaction, workspace_id, involved, &[], |sync_id, source_id, steps| {
         let mut kept = Vec::new();
-        trail::visit(steps, source_id, |step, bytes| match is_chosen(&step) {
-            true => freed.extend(step.texts()),
-            false => kept.extend_from_slice(bytes),
-        })?;
-        shortened.extend((kept.len() < steps.len()).then_some((sync_id, source_id, kept)));
+        for step in trail::steps_in(steps, source_id) {
+            let (step, bytes) = step?;
+            if is_erased(step.after) || excerpts.binary_search(&step.excerpt).is_ok() {
+                freed.extend(step.texts());
+            } else if step.before.is_some_and(is_erased) {
+                kept = trail::encode_as_insert(&step, kept)?;
+            } else {
+                kept.extend_from_slice(bytes);
+            }
+        }
+        shortened.extend((kept != steps).then_some((sync_id, source_id, kept)));
         Ok(())
     })
     .await?;
@@ -58,30 +60,38 @@ pub async fn chosen_steps(
         )
         .execute(&mut *transaction)
         .await?;
-        sqlx::query!("select from drop_if_stepless($1, $2)", workspace_id, sync_id)
+        sqlx::query!("select from tidy_sync($1, $2)", workspace_id, sync_id)
             .execute(&mut *transaction)
             .await?;
     }
-    blank_unless_needed(transaction, workspace_id, freed).await
+    spare_needed(transaction, workspace_id, &mut freed, &[]).await?;
+    blank_all(transaction, workspace_id, freed).await
 }
 
-/// An undo points the roster at old text again, and a later step may name the same text as an earlier.
-async fn blank_unless_needed(
-    transaction: &mut PgConnection,
+/// Takes out of `freed` what a roster needs, or any sync but those that are `going`. An undo points the roster at
+/// old text again, and a later step may name the same text as an earlier.
+pub async fn spare_needed(
+    connection: &mut PgConnection,
     workspace_id: Uuid,
-    mut freed: Texts,
+    freed: &mut Texts,
+    going: &[Uuid],
 ) -> Result<()> {
     let sources_of =
         |texts: &Texts| Vec::from_iter(HashSet::from_iter(texts.iter().map(|(source, _)| *source)));
-    survey::visit_whole(transaction, workspace_id, &sources_of(&freed), |locator, state| {
+    survey::visit_whole(connection, workspace_id, &sources_of(freed), |locator, state| {
         freed.remove(&(locator.group, state.text));
     })
     .await?;
-    visit_records(transaction, workspace_id, &sources_of(&freed), |_, source_id, steps| {
-        trail::visit(steps, source_id, |step, _| step.texts().for_each(|text| _ = freed.remove(&text)))
+    visit_records(connection, workspace_id, &sources_of(freed), &[], |sync_id, source_id, steps| {
+        for step in trail::steps_in(if going.contains(&sync_id) { &[] } else { steps }, source_id) {
+            step?.0.texts().for_each(|text| _ = freed.remove(&text));
+        }
+        Ok(())
     })
-    .await?;
+    .await
+}
 
+pub async fn blank_all(transaction: &mut PgConnection, workspace_id: Uuid, freed: Texts) -> Result<()> {
     let mut freed = Vec::from_iter(freed);
     freed.sort_unstable_by_key(|(source_id, address)| (*source_id, address.chunk));
     for texts in freed.chunk_by(|a, b| (a.0, a.1.chunk) == (b.0, b.1.chunk)) {
@@ -119,12 +129,13 @@ async fn blank(
     Ok(())
 }
 
-/// Gives `visit` the sync, source and steps of each row of the syncs that changed any of `sources`. A step that
-/// moved an excerpt away is in the row of the source that it went to.
+/// Gives `visit` the sync, source and steps of each row of `syncs`, and of the syncs that changed any of
+/// `sources`. A step that moved an excerpt away is in the row of the source that it went to.
 async fn visit_records(
     transaction: &mut PgConnection,
     workspace_id: Uuid,
     sources: &[Uuid],
+    syncs: &[Uuid],
     mut visit: impl FnMut(Uuid, Uuid, &[u8]) -> anyhow::Result<()>,
 ) -> Result<()> {
     let mut rows = sqlx::query!(
@@ -133,15 +144,18 @@ async fn visit_records(
                  select sync_id from sync_changes where workspace_id = $1 and source_id = source
              )) as id
              from unnest($2::uuid[]) as source
+             union all select unnest($3::uuid[])
          ) as sync, lateral (
              select sync_id, source_id, steps from sync_changes where workspace_id = $1 and sync_id = sync.id offset 0
          ) as record",
         workspace_id,
         sources,
+        syncs,
     )
     .fetch(transaction);
     while let Some(row) = rows.try_next().await? {
         visit(row.sync_id, row.source_id, &row.steps)?;
+        tokio::task::yield_now().await;
     }
     Ok(())
 }

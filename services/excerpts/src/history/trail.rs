@@ -88,6 +88,14 @@ pub fn encode(rosters: &[Roster]) -> anyhow::Result<Vec<Vec<u8>>> {
     Ok(encoded.collect::<Result<_, _>>()?)
 }
 
+/// Appends the step as if its sync had created the excerpt.
+pub fn encode_as_insert(Step { excerpt, after, .. }: &Step, bytes: Vec<u8>) -> postcard::Result<Vec<u8>> {
+    postcard::to_extend(
+        &Stored { excerpt: *excerpt, place: after.place, after: after.state, before: None, origin: None },
+        bytes,
+    )
+}
+
 /// Takes the first step off `bytes`.
 fn take_step(bytes: &mut &[u8], source_id: Uuid) -> postcard::Result<Step> {
     let (Stored { excerpt, place, after, before, origin }, rest) = postcard::take_from_bytes(bytes)?;
@@ -97,14 +105,14 @@ fn take_step(bytes: &mut &[u8], source_id: Uuid) -> postcard::Result<Step> {
     Ok(Step { excerpt, before, after: Spot { source_id, place, state: after } })
 }
 
-/// Gives `visit` each of a source's steps, with its bytes.
-pub fn visit(mut bytes: &[u8], source_id: Uuid, mut visit: impl FnMut(Step, &[u8])) -> anyhow::Result<()> {
-    while !bytes.is_empty() {
+/// Each of a source's steps, with its bytes.
+pub fn steps_in(mut bytes: &[u8], source_id: Uuid) -> impl Iterator<Item = anyhow::Result<(Step, &[u8])>> {
+    std::iter::from_fn(move || {
         let start = bytes;
-        let step = take_step(&mut bytes, source_id).context("reading a sync's record")?;
-        visit(step, &start[..start.len() - bytes.len()]);
-    }
-    Ok(())
+        let step = (!start.is_empty())
+            .then(|| take_step(&mut bytes, source_id).context("reading a sync's record"))?;
+        Some(step.map(|step| (step, &start[..start.len() - bytes.len()])))
+    })
 }
 
 pub struct Trail {
@@ -123,7 +131,9 @@ pub async fn whole(connection: &mut PgConnection, workspace_id: Uuid, sync_id: U
     let decode = || {
         let mut trail = Trail { steps: Vec::new(), details: HashMap::default() };
         for source in &sources {
-            visit(&source.steps, source.source_id, |step, _| trail.steps.push(step))?;
+            for step in steps_in(&source.steps, source.source_id) {
+                trail.steps.push(step?.0);
+            }
             if let Some(details) = &source.details {
                 trail.details.insert(source.source_id, postcard::from_bytes(details)?);
             }

@@ -50,6 +50,10 @@ async fn undo_on(
     let mut transaction = connection.begin().await?;
     write::lock(&mut transaction, workspace_id, author.plugin_id).await?;
     let Trail { steps, details } = trail::whole(&mut transaction, workspace_id, sync_id).await?;
+    if steps.is_empty() {
+        // It was erased or has expired while this call waited.
+        return Err(Error::not_found("sync"));
+    }
     let is_heavy = steps.len() > HEAVY_PLACES;
 
     let excerpts: Vec<Uuid> = steps.iter().map(|step| step.excerpt).collect();
@@ -70,7 +74,7 @@ async fn undo_on(
                 format!("It was undone by the sync {}, and its excerpts are not as it left them.", undo.id)
             }
             None => format!(
-                "{changed} of its {} excerpts have changed since. Undo the later syncs first.",
+                "{changed} of its {} excerpts have changed since. Undo the later syncs of those sources first.",
                 steps.len()
             ),
         };
@@ -85,7 +89,7 @@ async fn undo_on(
     }
     let plan = run_heavy(is_heavy, || Plan::undoing(rosters, &reversals))?;
     let counts = plan.counts;
-    if dry_run {
+    if dry_run || !plan.changes_excerpts() {
         transaction.rollback().await?;
         return Ok((counts, None));
     }

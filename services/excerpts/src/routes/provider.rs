@@ -28,6 +28,11 @@ impl Validate for Registration {
     fn validate(&self, violations: &mut Violations) {
         violations.check("/label", Label::RULE.check(&self.label));
         violations.check("/openUrl", WebUrl::RULE.check_optional(self.open_url.as_deref()));
+        let uses =
+            |placeholder| self.open_url.as_ref().map_or(0, |template| template.matches(placeholder).count());
+        if uses("{sourceKey}").max(uses("{externalId}")) > 2 {
+            violations.add("/openUrl", "must have `{sourceKey}` and `{externalId}` at most twice each");
+        }
     }
 }
 

@@ -21,11 +21,6 @@ use crate::rules::MAX_PAGE_NUMBER;
 use crate::source::Key;
 use crate::sync::Outcome;
 
-/// `dryRun` belongs on the commit, and must not pass here in silence.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct NoOptions {}
-
 #[derive(Serialize, ToSchema)]
 #[schema(examples(json!({"id": "01a4f0e9-2b57-7c10-9e64-7d3a58c1f0b2"})))]
 pub struct BegunReplacement {
@@ -47,7 +42,6 @@ pub struct BegunReplacement {
 pub async fn begin(
     provider: Provider,
     Path(path): Path<SourcePath>,
-    _: Query<NoOptions>,
     body: Upload<MAX_SMALL_BYTES>,
 ) -> Result<(StatusCode, Json<BegunReplacement>)> {
     let key = Key::new(path.key)?;
@@ -83,7 +77,6 @@ pub struct PagePath {
 pub async fn stage(
     provider: Provider,
     Path(path): Path<PagePath>,
-    _: Query<NoOptions>,
     body: Upload<MAX_BATCH_BYTES>,
 ) -> Result<StatusCode> {
     let number = path.number.parse().ok().filter(|number| (0..=MAX_PAGE_NUMBER).contains(number));

@@ -49,9 +49,8 @@ pub async fn patch(call: SyncCall, body: Upload<MAX_BATCH_BYTES>) -> Result<Outc
     call.patch(body).await
 }
 
-// An unknown parameter is refused: a misspelt `dryRun` would otherwise write.
 #[derive(Deserialize, IntoParams)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
 pub struct Options {
     /// Give the counts, and write nothing.

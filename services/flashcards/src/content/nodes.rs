@@ -89,21 +89,22 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// The words of Markdown or of good nodes.
+/// The words of Markdown or of good nodes, with each blank filled in.
 pub fn plain_text(field: Field<'_>) -> Option<String> {
     if field.json().starts_with('"') {
         return field.string().map(String::from);
     }
-    let (mut text, mut is_inline) = (String::new(), false);
-    for node in field.list(usize::MAX)? {
-        let node = node.object()?;
-        match node.optional("children") {
-            Some(children) => text += &(plain_text(children)? + if is_inline { "" } else { "\n" }),
-            None => {
-                is_inline = true;
-                text += &node.optional("text")?.string()?;
-            }
+    let nodes = field.list_of(usize::MAX, Field::object)?;
+    let is_inline = nodes.iter().any(|node| node.optional("children").is_none());
+    let text_of = |node: Object<'_>| {
+        let is_blank =
+            node.optional("type").is_some_and(|r#type| r#type.json().trim_matches('"') == BLANK_NODE);
+        let answer = node.optional("answer").filter(|answer| is_blank && answer.json().starts_with('"'));
+        match (answer, node.optional("children")) {
+            (Some(answer), _) => answer.string().map(String::from),
+            (None, Some(children)) => Some(plain_text(children)? + if is_inline { "" } else { "\n" }),
+            (None, None) => node.optional("text")?.string().map(String::from),
         }
-    }
-    Some(text)
+    };
+    nodes.into_iter().map(text_of).collect()
 }

@@ -6,10 +6,12 @@ use utoipa::ToSchema;
 
 use super::nodes::plain_text;
 use crate::json_text::JsonText;
+use crate::rules::MAX_BLANKS;
 
 /// A card as plain text, which is what a search looks in.
 #[derive(Default, Serialize, ToSchema)]
 pub struct CardWords {
+    /// With its blanks filled in.
     pub prompt: String,
     /// Its answer, the answers of its blanks or the labels of its options, one to a line.
     pub answers: String,
@@ -27,7 +29,7 @@ impl CardWords {
                 |name| card.optional(name).and_then(plain_text).unwrap_or_default().trim_end().to_owned();
             let data = card.optional("data")?;
             Some(Self {
-                prompt: text_of("prompt"),
+                prompt: with_blanks_filled(text_of("prompt"), data),
                 detail: text_of("detail"),
                 answers: strings_in(data, &["answer", "blanks", "alternativeAnswers", "options", "label"])
                     .join("\n"),
@@ -37,6 +39,17 @@ impl CardWords {
         read_fields(&format!(r#"{{"prompt":{prompt},"detail":{detail},"data":{data}}}"#), read)
             .unwrap_or_default()
     }
+}
+
+fn with_blanks_filled(mut prompt: String, data: Field<'_>) -> String {
+    let blanks = Object(data).optional("blanks").filter(|blanks| blanks.json().starts_with('['));
+    for blank in blanks.and_then(|blanks| blanks.list(usize::MAX)).into_iter().flatten().take(MAX_BLANKS) {
+        let [placeholder, answer] = ["placeholder", "answer"].map(|name| strings_in(blank, &[name]).concat());
+        if !placeholder.is_empty() {
+            prompt = prompt.replacen(&placeholder, &answer, 1);
+        }
+    }
+    prompt
 }
 
 /// Those that these names lead to. `data` keeps what it does not know, so any value may be of any type.

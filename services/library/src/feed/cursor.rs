@@ -5,7 +5,6 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use excerpta_foundation::caller::Caller;
 use excerpta_foundation::changes::Subject;
 use excerpta_foundation::error::Kind;
-use excerpta_foundation::paging::bad_cursor;
 use excerpta_foundation::{Error, Result};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -30,7 +29,12 @@ impl Cursor {
         if let Some(text) = sent.filter(|text| *text != "now") {
             let cursor =
                 URL_SAFE_NO_PAD.decode(text).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok());
-            return cursor.filter(|cursor: &Self| cursor.workspace_id == workspace_id).ok_or_else(bad_cursor);
+            return cursor.filter(|cursor: &Self| cursor.workspace_id == workspace_id).ok_or_else(|| {
+                Error::bad_parameter(
+                    "cursor",
+                    "or `Last-Event-ID` must be a `nextCursor` of this workspace's feed",
+                )
+            });
         }
         let log = sqlx::query!("select last from change_logs where workspace_id = $1", workspace_id);
         let seen = caller.tenant().fetch_all(log).await?.pop().map_or(0, |log| log.last);

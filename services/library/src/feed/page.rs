@@ -42,9 +42,10 @@ pub async fn next(caller: &Caller, cursor: &mut Cursor, limit: u16) -> Result<Ch
     let room = usize::from(limit) - items.len();
     let log = sqlx::query!(
         r#"with first as (
-               select min(last) as last from changes where workspace_id = $1 and last > $2 and subject = any($3)
+               select last from changes where workspace_id = $1 and last > $2 and subject = any($3)
+               order by last limit 1
            ), page as (
-               select last, (subject, group_id, entries)::change_run as run from changes
+               select last, (subject, group_id, entries, is_searched)::change_run as run from changes
                where workspace_id = $1 and subject = any($3)
                    and last between (select last from first) and (select last from first) + $4
                order by last

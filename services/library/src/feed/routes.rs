@@ -73,7 +73,7 @@ pub async fn list(
             status = 200, description = "Server-sent events.", content_type = "text/event-stream", body = String,
             example = "id: EAGk8MJ7\ndata: {\"items\":[],\"nextCursor\":\"EAGk8MJ7\",\"hasMore\":false}\n\n",
         ),
-        (status = 429, description = "`too_many_streams`: 32 are open for this member or token."),
+        (status = 429, description = "`too_many_streams`: 32 are open for this member or token, or 256 for the workspace."),
         Expired,
     ),
 )]

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use axum::response::sse::Event;
 use excerpta_foundation::caller::Allowed;
+use excerpta_foundation::error::describe;
 use excerpta_foundation::{App, Error, Result};
 use futures_util::{Stream, StreamExt, stream};
 use serde_json::json;
@@ -44,7 +45,7 @@ pub async fn open(
         };
         Some(match page {
             Ok(page) => (event_of(&page), Some(follower)),
-            Err(reason) => (farewell(&reason), None),
+            Err(reason) => (farewell(reason), None),
         })
     });
     Ok(stream::iter([event_of(&first)]).chain(rest).map(Ok))
@@ -73,8 +74,10 @@ fn event_of(page: &ChangePage) -> Event {
     Event::default().id(&page.next_cursor).data(json!(page).to_string())
 }
 
-fn farewell(reason: &Error) -> Event {
-    Event::default()
-        .event("closed")
-        .data(json!({"code": reason.code(), "detail": reason.detail()}).to_string())
+fn farewell(reason: Error) -> Event {
+    let data = json!({"code": reason.code(), "detail": reason.detail()});
+    if !reason.is_refusal() {
+        tracing::error!(cause = describe(&reason.into()), "a stream broke off");
+    }
+    Event::default().event("closed").data(data.to_string())
 }

@@ -2,7 +2,7 @@
 //!
 //! `NOTIFY` would be a little quicker across nodes, but it makes all commits of a database take turns.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -16,10 +16,11 @@ use uuid::Uuid;
 
 /// For each member or token, on each node.
 const MAX_STREAMS: usize = 32;
+const MAX_WORKSPACE_STREAMS: usize = 256;
 const LEAST_INTERVAL: Duration = Duration::from_millis(20);
 
 /// By workspace, and member or token.
-type Watchers = HashMap<(Uuid, Uuid), watch::Sender<i64>>;
+type Watchers = BTreeMap<(Uuid, Uuid), watch::Sender<i64>>;
 
 static WATCHERS: LazyLock<Mutex<Watchers>> = LazyLock::new(Mutex::default);
 
@@ -30,9 +31,14 @@ pub fn watch(caller: &Caller) -> Result<watch::Receiver<i64>> {
         Caller::Plugin(plugin) => plugin.token_id,
     };
     let mut watchers = watchers();
-    let last = watchers.entry((caller.workspace_id(), holder)).or_default();
-    if last.receiver_count() >= MAX_STREAMS {
-        let detail = format!("You have {MAX_STREAMS} streams open in this workspace. Close one first.");
+    let id = caller.workspace_id();
+    let in_workspace: usize =
+        watchers.range((id, Uuid::nil())..=(id, Uuid::max())).map(|(_, last)| last.receiver_count()).sum();
+    let last = watchers.entry((id, holder)).or_default();
+    if last.receiver_count() >= MAX_STREAMS || in_workspace >= MAX_WORKSPACE_STREAMS {
+        let detail = format!(
+            "You may have {MAX_STREAMS} streams open, and the workspace {MAX_WORKSPACE_STREAMS}. Close one first."
+        );
         return Err(Error::new(
             Kind::Throttled { retry_after: Duration::from_secs(30) },
             "too_many_streams",

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use excerpta_foundation::changes::Run;
+use excerpta_foundation::changes::{Locator, Run};
 use excerpta_foundation::database::Database;
 use excerpta_foundation::error::describe;
 use excerpta_foundation::{App, Result};
@@ -14,7 +14,6 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 use uuid::Uuid;
 
-use super::lookup::locators_of;
 use super::update::Update;
 use crate::corpus::Corpus;
 
@@ -93,28 +92,16 @@ async fn step(transaction: &mut PgConnection, workspace_id: Uuid, corpora: &[&Co
     if !lock.fetch_one(&mut *transaction).await? {
         return Ok(false);
     }
-    let work = sqlx::query!(
-        r#"select last > indexed + $2 as "is_behind!",
-               (select max(last) from changes where workspace_id = $1 and last <= indexed + $2) as through,
-               array(
-                   select (subject, group_id, entries)::change_run from changes
-                   where workspace_id = $1 and last between indexed + 1 and indexed + $2
-               ) as "runs!: Vec<Run>",
-               (
-                   select id from search_segments
-                   where workspace_id = $1 and stale_since + $3 * interval '1 day' < now() limit 1
-               ) as stale
-           from change_logs where workspace_id = $1"#,
-        workspace_id,
-        CHANGES_PER_STEP,
-        STALE_DAYS,
-    );
-    let Some(work) = work.fetch_optional(&mut *transaction).await? else { return Ok(false) };
+    let work = sqlx::query_file!("src/index/step.sql", workspace_id, CHANGES_PER_STEP, STALE_DAYS);
+    let Some(mut work) = work.fetch_optional(&mut *transaction).await? else { return Ok(false) };
     for corpus in corpora {
-        let changed = locators_of(&work.runs, corpus.subject);
-        if !changed.is_empty() || work.stale.is_some() {
+        if work.stale.is_some() || work.runs.iter().any(|run| run.subject == corpus.subject) {
             let mut update = Update::begin(transaction, workspace_id, corpus).await?;
-            update.refresh(&changed).await?;
+            let taken = update.refresh(&work.runs).await?;
+            if taken < work.runs.len() {
+                work.runs.truncate(taken);
+                (work.through, work.is_behind) = (Some(work.ends[taken - 1]), true);
+            }
             update.retire(work.stale.unwrap_or_default()).await?;
             update.finish().await?;
         }
@@ -133,19 +120,21 @@ async fn step(transaction: &mut PgConnection, workspace_id: Uuid, corpora: &[&Co
     Ok(is_behind)
 }
 
-/// Takes what these groups no longer hold out of the index at once, in the caller's transaction.
+/// Takes documents out of the index at once, in the transaction that has erased them. `groups` are all that
+/// may ever have held them.
 pub async fn purge(
     transaction: &mut PgConnection,
     workspace_id: Uuid,
     corpus: &Corpus,
     mut groups: Vec<Uuid>,
+    is_erased: impl Fn(&Locator) -> bool,
 ) -> Result<()> {
     sqlx::query!("select from pg_advisory_xact_lock(index_lock_of($1))", workspace_id)
         .execute(&mut *transaction)
         .await?;
     groups.sort_unstable();
     let mut update = Update::begin(transaction, workspace_id, corpus).await?;
-    update.purge(&groups).await?;
+    update.purge(&groups, is_erased).await?;
     update.finish().await
 }
 

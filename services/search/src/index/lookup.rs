@@ -14,7 +14,8 @@ use crate::matching::{self, Hit};
 use crate::query::{Lists, Query};
 use crate::spot;
 
-const HEAVY_BYTES: usize = 256 << 10;
+const HEAVY_BYTES: usize = 128 << 10;
+const TIDY_LOCATORS: usize = 50_000;
 
 /// Where things have changed since the indexer last came, in order.
 pub async fn unindexed(
@@ -22,24 +23,31 @@ pub async fn unindexed(
     workspace_id: Uuid,
     subject: Subject,
 ) -> Result<Vec<Locator>> {
-    let runs = sqlx::query_as!(
+    let mut runs = sqlx::query_as!(
         Run,
-        r#"select subject as "subject: _", group_id, entries from changes
-           where workspace_id = $1 and subject = $2
+        r#"select subject as "subject: _", group_id, entries, is_searched from changes
+           where workspace_id = $1 and subject = $2 and is_searched
                and last > (select indexed from change_logs where workspace_id = $1)"#,
         workspace_id,
         subject as Subject,
-    );
-    Ok(locators_of(&runs.fetch_all(snapshot).await?, subject))
+    )
+    .fetch(snapshot);
+    let (mut locators, mut distinct) = (Vec::new(), TIDY_LOCATORS);
+    while let Some(run) = runs.try_next().await? {
+        locators.extend(run.locators());
+        // A backlog may name the same things many times over.
+        if locators.len() > 2 * distinct {
+            run_heavy(true, || sort_distinct(&mut locators));
+            distinct = locators.len().max(TIDY_LOCATORS);
+        }
+    }
+    sort_distinct(&mut locators);
+    Ok(locators)
 }
 
-/// In order, each once.
-pub fn locators_of(runs: &[Run], subject: Subject) -> Vec<Locator> {
-    let mut locators: Vec<_> =
-        runs.iter().filter(|run| run.subject == subject).flat_map(Run::locators).collect();
+pub fn sort_distinct(locators: &mut Vec<Locator>) {
     locators.sort();
     locators.dedup();
-    locators
 }
 
 /// The matches in one page of a segment that are not marked dead.

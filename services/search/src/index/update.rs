@@ -4,17 +4,19 @@
 //! documents are read again into the next.
 
 use excerpta_foundation::Result;
-use excerpta_foundation::changes::{Locator, Subject};
+use excerpta_foundation::changes::{Locator, Run, Subject};
 use sqlx::PgConnection;
 use uuid::Uuid;
 
 use super::draft::Draft;
+use super::lookup::sort_distinct;
 use super::pages::{self, Bounds, Dead, RECORDS_PER_PAGE, has_between};
 use crate::corpus::Corpus;
 
-/// About 25,000 excerpts. It bounds the indexer's memory, and the time that a segment takes to make again.
+/// About 25,000 excerpts. A draft is stored once a load has taken it past this.
 const SEGMENT_BYTES: usize = 4 << 20;
-const LOADED_AT_ONCE: usize = 512;
+const STEP_BYTES: usize = 2 * SEGMENT_BYTES;
+const LOADED_AT_ONCE: usize = 400;
 
 pub struct Update<'a> {
     transaction: &'a mut PgConnection,
@@ -22,6 +24,7 @@ pub struct Update<'a> {
     corpus: &'a Corpus,
     segments: Vec<Segment>,
     draft: Draft,
+    bytes_stored: usize,
 }
 
 struct Segment {
@@ -63,21 +66,41 @@ impl<'a> Update<'a> {
                 has_new_dead: false,
             });
         }
-        Ok(Self { transaction, workspace_id, corpus, segments, draft: Draft::default() })
+        Ok(Self { transaction, workspace_id, corpus, segments, draft: Draft::default(), bytes_stored: 0 })
     }
 
-    /// Indexes what is now at the locators, which are in order, in place of what was there.
-    pub async fn refresh(&mut self, changed: &[Locator]) -> Result<()> {
-        for (segment, document) in self.find(|range| has_between(changed, range)).await? {
+    /// Indexes what the first of the runs name, in place of what was there. It gives how many of them it took:
+    /// fewer than all, if their documents are large.
+    pub async fn refresh(&mut self, runs: &[Run]) -> Result<usize> {
+        let (mut taken, mut changed) = (0, Vec::new());
+        while taken < runs.len() && self.bytes_stored < STEP_BYTES {
+            let more = &runs[taken..runs.len().min(2 * taken + 1)];
+            let of_corpus =
+                more.iter().filter(|run| run.subject == self.corpus.subject).flat_map(Run::locators);
+            let mut fresh: Vec<_> =
+                of_corpus.filter(|locator| changed.binary_search(locator).is_err()).collect();
+            sort_distinct(&mut fresh);
+            self.add(&fresh).await?;
+            changed.extend(fresh);
+            changed.sort();
+            taken += more.len();
+        }
+        let is_changed = |locator: &Locator| changed.binary_search(locator).is_ok();
+        for (segment, document) in self.find(|range| has_between(&changed, range), is_changed).await? {
             self.segments[segment].dead.insert(document);
             self.segments[segment].has_new_dead = true;
         }
-        self.add(changed).await
+        Ok(taken)
     }
 
-    /// Leaves no word that these groups, which are in order, have held and no longer do.
-    pub async fn purge(&mut self, groups: &[Uuid]) -> Result<()> {
-        let found = self.find(|range| has_between(groups, range.map(|it| it.group))).await?;
+    /// Leaves no word of the documents that are erased, among those that these groups have ever held.
+    pub async fn purge(
+        &mut self,
+        sorted_groups: &[Uuid],
+        is_erased: impl Fn(&Locator) -> bool,
+    ) -> Result<()> {
+        let found =
+            self.find(|range| has_between(sorted_groups, range.map(|it| it.group)), is_erased).await?;
         let mut holders: Vec<Uuid> = found.iter().map(|(segment, _)| self.segments[*segment].id).collect();
         holders.dedup();
         for id in holders {
@@ -152,6 +175,7 @@ impl<'a> Update<'a> {
             })
             .await?;
             if draft.bytes >= SEGMENT_BYTES {
+                self.bytes_stored += draft.bytes;
                 std::mem::take(draft).store(self.transaction, self.workspace_id, self.corpus.subject).await?;
             }
         }
@@ -159,18 +183,22 @@ impl<'a> Update<'a> {
     }
 
     /// Gives the index of its segment and its number there for each document that is wanted, dead or not.
-    /// `is_any_wanted` says so of a range of locators.
-    async fn find(&mut self, is_any_wanted: impl Fn([Locator; 2]) -> bool) -> Result<Vec<(usize, u32)>> {
+    /// `may_hold` rules pages out by their least and greatest locators.
+    async fn find(
+        &mut self,
+        may_hold: impl Fn([Locator; 2]) -> bool,
+        is_wanted: impl Fn(&Locator) -> bool,
+    ) -> Result<Vec<(usize, u32)>> {
         let (mut wanted, mut owners, mut found) = (Vec::new(), Vec::new(), Vec::new());
         for (index, segment) in self.segments.iter().enumerate() {
-            for (page, _) in (0..).zip(&segment.bounds).filter(|(_, bounds)| is_any_wanted(bounds.locators)) {
+            for (page, _) in (0..).zip(&segment.bounds).filter(|(_, bounds)| may_hold(bounds.locators)) {
                 wanted.push((segment.id, page));
                 owners.push(index);
             }
         }
         pages::visit(self.transaction, self.workspace_id, &wanted, |index, records| {
             let numbered = (wanted[index].1 * RECORDS_PER_PAGE..).zip(records);
-            let chosen = numbered.filter(|(_, record)| is_any_wanted([record.locator; 2]));
+            let chosen = numbered.filter(|(_, record)| is_wanted(&record.locator));
             found.extend(chosen.map(|(number, _)| (owners[index], number)));
         })
         .await?;

@@ -14,6 +14,9 @@ use super::hanzi;
 const PAGE_SIZE: u32 = 256;
 const PAGE_COUNT: usize = (char::MAX as u32 / PAGE_SIZE) as usize + 1;
 const ZERO_WIDTH_SPACE: char = '\u{200b}';
+const FOOTNOTE_MARKS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹™℠®©";
+/// A PDF wraps lines in the middle of Chinese words, and a foreign name has dots.
+const SEAMS: &str = "\n\r\u{200b}·・•\"'";
 const KANA_VOICING: [char; 2] = ['\u{3099}', '\u{309a}'];
 
 type Folded = Box<[(char, Class)]>;
@@ -31,6 +34,8 @@ pub enum Class {
     Symbol,
     /// Belongs to the character before it.
     Mark,
+    /// Parts words, but a run of unspaced characters goes on across it.
+    Seam,
     Break,
 }
 
@@ -50,10 +55,26 @@ pub fn fold(character: char) -> &'static [(char, Class)] {
 }
 
 fn work_out(character: char) -> Folded {
+    if FOOTNOTE_MARKS.contains(character) {
+        return [(' ', Class::Seam)].into();
+    }
     let decompose = |text: &str| DecomposingNormalizer::new_nfkd().normalize(text).into_owned();
     let lowered = decompose(&CaseMapper::new().fold_string(&decompose(&character.to_string())));
     let plain = lowered.chars().filter(|character| !is_ignored(*character)).flat_map(without_stroke);
-    plain.map(hanzi::representative).map(|character| (character, class_of(character))).collect()
+    let mut parts: Vec<_> =
+        plain.map(hanzi::representative).map(|character| (character, class_of(character))).collect();
+    match (category_of(character), &mut parts[..]) {
+        // A Korean vowel by itself, as in ㅠㅠ, is no part of the syllable before it.
+        (GeneralCategory::OtherLetter, [(jamo, class @ Class::Mark)]) if *jamo != character => {
+            *class = Class::Unspaced
+        }
+        // Nor is ½ or ① a part of the word before it, unlike the ₂ of H₂O.
+        (GeneralCategory::OtherNumber, _) if !('₀'..='₉').contains(&character) => {
+            parts = [&[(' ', Class::Seam)], &parts[..], &[(' ', Class::Seam)]].concat();
+        }
+        _ => {}
+    }
+    parts.into()
 }
 
 /// Other scripts' marks stay, because there they are vowels.
@@ -81,7 +102,10 @@ fn without_stroke(character: char) -> Vec<char> {
 }
 
 fn class_of(character: char) -> Class {
-    use GeneralCategory::{CurrencySymbol, MathSymbol, OtherSymbol};
+    use GeneralCategory::{
+        ClosePunctuation, CurrencySymbol, FinalPunctuation, InitialPunctuation, MathSymbol, OpenPunctuation,
+        OtherSymbol,
+    };
     use LineBreak as Line;
 
     let category = category_of(character);
@@ -92,7 +116,9 @@ fn class_of(character: char) -> Class {
         return Class::Symbol;
     }
     if !GeneralCategoryGroup::Letter.union(GeneralCategoryGroup::Number).contains(category) {
-        return Class::Break;
+        let encloses =
+            matches!(category, OpenPunctuation | ClosePunctuation | InitialPunctuation | FinalPunctuation);
+        return if encloses || SEAMS.contains(character) { Class::Seam } else { Class::Break };
     }
     match CodePointMapData::<LineBreak>::new().get(character) {
         // A decomposed Hangul syllable starts with JL.

@@ -10,6 +10,10 @@ use hanconv::RawDictionary::{HKVariants, TSCharacters, TWVariants};
 /// Following the links from any form of a character ends at the same one.
 type Links = HashMap<char, char>;
 
+/// Text from a PDF often has these in place of the characters that look the same. Unicode does not decompose them.
+const RADICALS: &str = "⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰";
+const RADICALS_AS_WORDS: &str = "民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙";
+
 static LINKS: LazyLock<Links> = LazyLock::new(|| {
     let mut links = Links::default();
     for (form, others) in [TSCharacters, TWVariants, HKVariants].iter().flat_map(|table| table.var_iter()) {
@@ -20,6 +24,7 @@ static LINKS: LazyLock<Links> = LazyLock::new(|| {
             links.extend((form != other).then_some((form.max(other), form.min(other))));
         }
     }
+    links.extend(RADICALS.chars().zip(RADICALS_AS_WORDS.chars()));
     links
 });
 

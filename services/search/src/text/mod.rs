@@ -35,7 +35,7 @@ pub fn fold_into(text: &str, folded: &mut String) {
 }
 
 pub fn split(text: &str, buffer: &mut String, mut visit: impl FnMut(&Token<'_>)) {
-    let (mut class, mut is_open) = (Class::Break, false);
+    let (mut class, mut is_open, mut has_break) = (Class::Break, false, false);
     let (mut position, mut span) = (0, 0..0);
     for (index, character) in text.chars().enumerate() {
         let folded = fold(character);
@@ -53,13 +53,13 @@ pub fn split(text: &str, buffer: &mut String, mut visit: impl FnMut(&Token<'_>))
                     });
                     position += 1;
                 }
-                let follows_a_break = !is_open;
-                is_open = !matches!(next, Class::Break | Class::Mark);
+                is_open = !matches!(next, Class::Break | Class::Seam | Class::Mark);
+                has_break |= next == Class::Break;
                 if !is_open {
                     continue;
                 }
-                position += u32::from(follows_a_break && class == Class::Unspaced && next == Class::Unspaced);
-                (class, span.start) = (next, index);
+                position += u32::from(has_break && class == Class::Unspaced && next == Class::Unspaced);
+                (class, has_break, span.start) = (next, false, index);
                 buffer.clear();
             }
             if buffer.len() < MAX_TOKEN_BYTES {

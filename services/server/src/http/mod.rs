@@ -6,6 +6,7 @@ mod listener;
 mod reference;
 mod request_log;
 mod spec;
+mod strictness;
 
 use std::time::Duration;
 
@@ -56,16 +57,19 @@ pub fn spec_json() -> String {
 }
 
 pub fn router(app: App) -> Router {
+    let spec = spec_json();
+    let inputs = strictness::Inputs::of(&spec.parse().expect("the spec is JSON"));
     let layers = ServiceBuilder::new()
         .map_request(drain::unread_body)
         .layer(cors())
         .layer(middleware::from_fn(request_log::observe))
         .layer(CatchPanicLayer::custom(|_| {
             Error::from(anyhow::anyhow!("a handler panicked")).into_response()
-        }));
+        }))
+        .layer(middleware::map_request_with_state(inputs, strictness::check));
 
     Router::from(api())
-        .merge(reference::routes(spec_json()))
+        .merge(reference::routes(spec))
         .route(excerpta_accounts::JOIN_PATH, get(HOW_TO_JOIN))
         .route(SESSION_PAGE_PATH, get(HOW_TO_MAKE_CARDS))
         .fallback(async || Error::not_found("route"))

@@ -82,7 +82,6 @@ fn complete_operation(operation: &mut Operation) {
     let takes_token = !security.is_empty();
     let takes_plugin = json!(security).to_string().contains("pluginToken");
     let takes_member = ["viewer", "editor", "owner"].iter().any(|role| takes("userToken", &[role]));
-    let takes_parameters = operation.parameters.as_ref().is_some_and(|parameters| !parameters.is_empty());
     let takes_header = |name: &str| {
         let mut parameters = operation.parameters.iter().flatten();
         parameters.any(|parameter| matches!(parameter, RefOr::T(parameter) if parameter.name == name))
@@ -98,7 +97,7 @@ fn complete_operation(operation: &mut Operation) {
         MAX_FORM_BYTES >> 20,
     );
     let errors = [
-        (takes_parameters, "400", "`invalid_parameter`."),
+        (true, "400", "`invalid_parameter`: one is malformed or unknown."),
         (takes_body, "400", "`malformed_body`: not JSON, not UTF-8, or not the gzip that it claims to be."),
         (
             takes_token,
