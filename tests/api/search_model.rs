@@ -72,21 +72,32 @@ fn text(most: usize) -> impl Strategy<Value = String> {
         .prop_filter("blank", |text| spaced(text) != " ")
 }
 
+fn write(ids: impl Strategy<Value = Vec<usize>>, replacing: f64) -> impl Strategy<Value = Step> {
+    // A new title changes every excerpt of the source, which leaves no segment partly dead.
+    let title = prop_oneof![5 => Just("Cats".into()), 1 => text(2)];
+    let parts = (select(&KEYS[..]), prop::bool::weighted(replacing), title, ids, vec(text(8), 300));
+    parts.prop_map(|(key, is_replace, title, ids, texts)| Step::Write {
+        key,
+        is_replace,
+        title,
+        items: ids.into_iter().zip(texts).collect(),
+    })
+}
+
 fn steps() -> impl Strategy<Value = Vec<(Step, Vec<(String, bool)>)>> {
-    let ids =
-        prop_oneof![subsequence(Vec::from_iter(0..6), 0..=6), subsequence(Vec::from_iter(0..200), 0..=200)];
-    let write = (select(&KEYS[..]), any::<bool>(), text(2), ids, vec(text(8), 200)).prop_map(
-        |(key, is_replace, title, ids, texts)| Step::Write {
-            key,
-            is_replace,
-            title,
-            items: ids.into_iter().zip(texts).collect(),
-        },
-    );
-    let step = prop_oneof![5 => write, 1 => any::<prop::sample::Index>().prop_map(Step::Hide), 1 => Just(Step::Undo), 1 => select(&KEYS[..]).prop_map(Step::Erase), 3 => Just(Step::Index)];
+    let some_of = |sizes| subsequence(Vec::from_iter(0..300), sizes);
+    let step = prop_oneof![
+        6 => write(some_of(0..12), 0.1),
+        2 => write(some_of(0..200), 0.5),
+        2 => any::<prop::sample::Index>().prop_map(Step::Hide),
+        2 => Just(Step::Undo),
+        1 => select(&KEYS[..]).prop_map(Step::Erase),
+        5 => Just(Step::Index),
+    ];
     let term = (text(2), any::<bool>())
         .prop_map(|(term, is_phrase)| (if is_phrase { term } else { term.replace(' ', "，") }, is_phrase));
-    vec((step, vec(term, 0..3)), 12..24)
+    (write(some_of(200..300), 1.0), vec((step, vec(term, 0..3)), 12..24))
+        .prop_map(|(first, steps)| [vec![(first, vec![]), (Step::Index, vec![])], steps].concat())
 }
 
 fn take(step: &Step, owner: &User, plugin: &Plugin, hidden: &mut BTreeSet<String>) {
@@ -108,7 +119,7 @@ fn take(step: &Step, owner: &User, plugin: &Plugin, hidden: &mut BTreeSet<String
             owner.ids("/v1/syncs", 200).iter().take(1).for_each(|sync| drop(undo(owner, sync).ok()))
         }
         Step::Erase(key) => {
-            hidden.retain(|id| plugin.items(key).iter().all(|item| item["externalId"] != **id));
+            plugin.items(key).iter().for_each(|item| _ = hidden.remove(item["externalId"].as_str().unwrap()));
             if owner.delete(&format!("/v1/library/sources/reader/{key}")).status != 404 {
                 owner.delete("/v1/library/erased-sources/reader").ok();
             }
@@ -122,7 +133,7 @@ fn search_agrees_with_a_plain_scan() {
     let server = own_server();
     let bystander = server.sign_up();
     let had_dead_documents = Cell::new(false);
-    let verdict = TestRunner::new(crate::seeded(6)).run(&steps(), |steps| {
+    let verdict = TestRunner::new(crate::seeded(4)).run(&steps(), |steps| {
         let owner = server.sign_up();
         let (plugin, mut hidden) = (owner.provider("reader"), BTreeSet::new());
         server.pause_indexer(&owner.workspace_id);
