@@ -3,8 +3,11 @@ export PATH := $(PATH):$(HOME)/.cargo/bin
 
 SHELL := /usr/bin/env bash
 SCRIPTS := .ci/run $(wildcard scripts/*)
+PYTHON := tests/clients benches/clients
+PYTHON_TOOLS := target/python/bin
+NODE_TOOLS := services/sdk/node_modules/.bin
 
-.PHONY: run demo build test lint bench spec queries
+.PHONY: run demo build test lint bench bench-clients sdk spec queries
 
 run: build ## Install what is missing, build, and serve
 	@exec target/release/excerpta serve
@@ -19,6 +22,7 @@ build:
 
 test: lint ## Every check
 	cargo test --locked
+	scripts/test-clients
 	scripts/schemathesis
 
 lint:
@@ -27,10 +31,24 @@ lint:
 	shellcheck --external-sources $(SCRIPTS)
 	scripts/queries --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
+	scripts/build-clients
+	$(NODE_TOOLS)/biome ci --error-on-warnings
+	$(NODE_TOOLS)/tsc --project examples
+	$(PYTHON_TOOLS)/ruff format --no-cache --check $(PYTHON)
+	$(PYTHON_TOOLS)/ruff check --no-cache $(PYTHON)
+	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy benches/clients
+
+sdk: ## Pack the SDK as target/excerpta-sdk.tgz
+	cd services/sdk && npm ci --silent && npm run --silent build
+	mkdir -p target
+	cd target && mv "$$(npm pack --silent --ignore-scripts ../services/sdk)" excerpta-sdk.tgz
 
 bench: ## The benchmark. ARGS=--help lists its options
 	@DATABASE_URL= scripts/install-missing
 	cargo bench --locked --bench speed -- $(ARGS)
+
+bench-clients: ## The same for the SDK and the Python client. ARGS is the items in a sync
+	scripts/bench-clients $(ARGS)
 
 spec: ## Rewrite openapi/openapi.json after a change to the routes
 	cargo build

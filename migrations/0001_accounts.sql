@@ -47,10 +47,10 @@ create table sessions (
 );
 
 -- Counted here rather than in memory, so that the limits hold across nodes and restarts.
-create table password_attempts (
+create table attempts (
     -- A keyed hash of what is counted: people type passwords into the address field.
     subject text primary key,
-    attempts integer not null,
+    count integer not null,
     forgotten_at timestamptz not null
 );
 

@@ -8,6 +8,8 @@ create type permission as enum (
     'ai:flashcardGeneration'
 );
 
+create type plugin_origin as enum ('own', 'catalog');
+
 create table installations (
     workspace_id uuid not null references workspaces on delete cascade,
     plugin_id text collate "C" not null,
@@ -17,6 +19,9 @@ create table installations (
     manifest text not null,
     requested permission[] not null,
     granted permission[] not null check (granted <@ requested),
+    -- What an upgrade has newly asked for, until the user decides.
+    pending permission[] not null default '{}',
+    origin plugin_origin not null,
     enabled boolean not null default true,
     installed_at timestamptz not null default now(),
     primary key (workspace_id, plugin_id)

@@ -57,6 +57,8 @@ begin
     delete from replacements where workspace_id = workspace;
     delete from providers where workspace_id = workspace;
     perform pg_advisory_xact_lock(index_lock_of(workspace));
+    update catalog_plugins set install_count = install_count - 1
+    where id = any(array(select plugin_id from installations where workspace_id = workspace and origin = 'catalog'));
     delete from workspaces where id = workspace;
 
     -- These have no foreign key to follow.

@@ -5,6 +5,7 @@
 
 mod baseline;
 mod cards;
+mod catalog;
 mod contender;
 mod crowd;
 mod history;
@@ -40,6 +41,9 @@ struct Options {
     /// Excerpts in the workspace that is searched
     #[arg(long, default_value_t = 200_000)]
     excerpts: usize,
+    /// Plugins in the large catalog
+    #[arg(long, default_value_t = 10_000)]
+    plugins: usize,
     /// Use ids like UUIDs, in place of `source:item`
     #[arg(long)]
     random_ids: bool,
@@ -66,6 +70,8 @@ enum Scenario {
     Cards,
     /// A workspace of many cards and reviews, beside one of 200 cards
     Study,
+    /// A search of a large catalog, beside one of 10 plugins
+    Catalog,
 }
 
 impl Options {
@@ -97,6 +103,7 @@ fn main() {
             Scenario::History => history::run(&options),
             Scenario::Search => search::run(&options),
             Scenario::Cards => cards::run(&options),
+            Scenario::Catalog => catalog::run(&options),
             Scenario::Study => study::run(&options),
         }
     }

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use excerpta_harness::{Client, PASSWORD, Plugin, Script, User, new_email};
+use excerpta_harness::{Client, PASSWORD, Plugin, Script, User, manifest, new_email, new_plugin_id, package};
 use serde_json::{Value, json};
 use sqlx::Row;
 
+use crate::devices::Device;
 use crate::generation::says_a_card;
 use crate::search::mark;
 use crate::spec::{Operation, operations};
-use crate::{LONG_AGO, MODELS, SERVER, column, quote};
+use crate::{LONG_AGO, MODELS, SERVER, column, quote, with};
 
 const OK: u16 = 200;
 const CALLERS: [&str; 9] = [
@@ -60,6 +61,30 @@ const MATRIX: &[(&str, [u16; 9])] = &[
     ("createToken",          [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
     ("listTokens",           [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
     ("revokeToken",          [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
+    ("getOwnInstallation",   [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("listAuditEvents",      [401,   403,   403,   403,   403,     OK,   404,   404,   OK]),
+    ("getDeviceRequest",     [401,   403,   403,   403,   403,     409,  404,   404,   OK]),
+    ("approveDeviceRequest", [401,   403,   403,   403,   403,     409,  404,   404,   OK]),
+    // A code belongs to no workspace until it is approved, so the first owner who has it may refuse it.
+    ("denyDeviceRequest",    [401,   403,   403,   403,   403,     OK,   404,   404,   404]),
+    ("searchCatalog",        [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
+    ("getCatalogPlugin",     [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
+    ("downloadPackage",      [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
+    ("publishPackage",       [401,   403,   403,   403,   403,     403,  403,   403,   OK]),
+    ("listSubmissions",      [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
+    ("getSubmission",        [401,   404,   404,   403,   403,     404,  404,   403,   OK]),
+    ("downloadSubmission",   [401,   404,   404,   403,   403,     404,  404,   403,   OK]),
+    ("withdrawVersion",      [401,   404,   404,   403,   403,     404,  404,   403,   OK]),
+    ("withdrawPlugin",       [401,   404,   404,   403,   403,     404,  404,   403,   OK]),
+    ("listReviewQueue",      [401,   403,   403,   403,   403,     403,  403,   403,   403]),
+    ("reviewPackage",        [401,   403,   403,   403,   403,     403,  403,   403,   403]),
+    ("createPublishingToken", [401,  OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
+    ("listPublishingTokens", [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
+    ("revokePublishingToken", [401,  404,   404,   403,   403,     404,  404,   403,   OK]),
+    ("listStorage",          [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("getStorage",           [401,   403,   403,   404,   403,     403,  404,   404,   403]),
+    ("putStorage",           [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("deleteStorage",        [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
     ("registerProvider",     [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
     ("replaceSource",        [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
     ("patchSource",          [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
@@ -169,6 +194,7 @@ impl Stage {
         join(&cast.target_member, "viewer");
         let plugin = owner.provider_with(MARK, &["ai:flashcardGeneration"]);
         plugin.put("/v1/sources/book", json!({"title": MARK, "items": [quote(MARK)]})).ok();
+        plugin.put("/v1/storage/book", json!(MARK)).ok();
         let disabled = owner.provider("disabled");
         owner.patch("/v1/installations/disabled", json!({"enabled": false})).ok();
 
@@ -219,6 +245,23 @@ impl Stage {
         ];
     }
 
+    /// The same for the plugin center: an approved version, a pending one, a token and a device code.
+    fn stock_center(&mut self) {
+        let (owner, id) = (&self.owner, new_plugin_id());
+        owner.publish(&package(&manifest(&id, "1.0.0"))).ok();
+        SERVER.administrator().decide(&id, "1.0.0", "approve").ok();
+        owner.publish(&package(&with(manifest(&id, "2.0.0"), "name", MARK))).ok();
+        self.ids.extend([
+            (
+                "/v1/publishing-tokens/",
+                owner.post("/v1/publishing-tokens", json!({"name": MARK})).field("id"),
+            ),
+            ("/v1/device-requests/", Device::start("ungranted").user_code),
+            ("/v1/catalog/", id.clone()),
+            ("/v1/packages", id),
+        ]);
+    }
+
     fn id(&self, path: &str) -> Option<&str> {
         self.ids.iter().find(|(start, _)| path.starts_with(start)).map(|(_, id)| id.as_str())
     }
@@ -230,12 +273,20 @@ impl Stage {
         let lists = [
             "/v1/me", "/v1/sessions", "/v1/members", "/v1/invitations", "/v1/installations", "/v1/notes",
             "/v1/decks", "/v1/cards", "/v1/reviews", "/v1/reviews/settings", "/v1/ai/models", "/v1/ai/quotas", &session,
-            &format!("/v1/excerpts?pluginId={MARK}"), "/v1/library/erased-sources",
+            &format!("/v1/excerpts?pluginId={MARK}"), "/v1/library/erased-sources", "/v1/packages",
+            "/v1/publishing-tokens",
         ];
         let lists = lists.map(|path| self.owner.get(path).ok());
         // A token's `lastUsedAt` moves on by itself.
         let tokens = column(&self.owner.list(&tokens), "id");
-        [self.plugin.sources(), self.plugin.items("book"), tokens, lists.into()].concat()
+        [
+            self.plugin.sources(),
+            self.plugin.items("book"),
+            self.plugin.list("/v1/storage"),
+            tokens,
+            lists.into(),
+        ]
+        .concat()
     }
 
     fn check(&mut self, cast: &Cast, operation: &Operation, expected: [u16; 9]) {
@@ -244,6 +295,9 @@ impl Stage {
         let editor_may_write = operation.spec["security"][0]["userToken"] == json!(["editor"]);
         if self.is_used {
             self.stock();
+            if CENTER.contains(&operation.tag()) {
+                self.stock_center();
+            }
         }
         if ["Generation", "Card sessions", "Models"].contains(&operation.tag()) {
             for member in [1, EDITOR, 5, OWNER] {
@@ -270,7 +324,9 @@ impl Stage {
         let (name, id) = (CALLERS[caller], self.id(&operation.path).unwrap_or_default());
         let path =
             (operation.path.replace("actions/{id}", "actions/card").replace("{id}", id).replace("{ref}", id))
-                .replace("{pluginId}", MARK)
+                .replace("{pluginId}", if CENTER.contains(&operation.tag()) { id } else { MARK })
+                .replace("{version}", if operation.tag() == "Catalog" { "1.0.0" } else { "2.0.0" })
+                .replace("{code}", id)
                 .replace("{userId}", &cast.target_member.id)
                 .replace("{syncId}", id)
                 .replace("{number}", "1")
@@ -280,22 +336,19 @@ impl Stage {
         let call = self.callers[caller].call(&operation.method, &(path + query));
         let reply = match body_for(cast, operation) {
             Some(body) => call.bytes(body.to_string().replace(EXAMPLE_DECK, self.id("/v1/decks/").unwrap())),
+            None if operation.id == "publishPackage" => call.bytes(package(&manifest(id, "3.0.0"))),
             None => call.send(),
         };
+        let text = String::from_utf8_lossy(&reply.body);
         let context = format!("{} as {name}", operation.id);
-        assert_eq!(
-            if reply.status < 300 { OK } else { reply.status },
-            expected,
-            "{context}: {}",
-            reply.text()
-        );
+        assert_eq!(if reply.status < 300 { OK } else { reply.status }, expected, "{context}: {}", text);
         assert!(
             operation.spec["responses"].get(reply.status.to_string()).is_some(),
             "{context} is not in the spec"
         );
         let may_see = ["a viewer", "an editor", "the owner"].contains(&name)
             || (name, &*operation.id) == ("a plugin without grants", "getMe");
-        assert!(may_see || !reply.text().contains(MARK), "{context} saw {}", reply.text());
+        assert!(may_see || !text.contains(MARK), "{context} saw {}", text);
     }
 }
 
@@ -359,6 +412,7 @@ fn check_rows(is_chosen: impl Fn(&str) -> bool, stage_lasts: bool) {
 
 const MANAGEMENT: [&str; 4] = ["Accounts", "Workspaces", "Installations", "Erasing"];
 const STUDY: [&str; 3] = ["Flashcards", "Review", "Generation"];
+const CENTER: [&str; 3] = ["Devices", "Catalog", "Publishing"];
 
 #[test]
 fn each_caller_gets_what_its_row_says_in_management() {
@@ -371,8 +425,28 @@ fn each_caller_gets_what_its_row_says_in_study() {
 }
 
 #[test]
+fn each_caller_gets_what_its_row_says_in_the_center() {
+    check_rows(|tag| CENTER.contains(&tag), true);
+}
+
+#[test]
 fn each_caller_gets_what_its_row_says_elsewhere() {
-    check_rows(|tag| !MANAGEMENT.contains(&tag) && !STUDY.contains(&tag), true);
+    check_rows(|tag| ![&MANAGEMENT[..], &STUDY, &CENTER].concat().contains(&tag), true);
+}
+
+#[test]
+fn a_publishing_token_can_do_nothing_else() {
+    let author = SERVER.administrator();
+    let workflow =
+        author.with_token(&author.post("/v1/publishing-tokens", json!({"name": "release"})).field("token"));
+    for operation in
+        operations().iter().filter(|it| it.id != "publishPackage" && it.spec["security"] != json!([]))
+    {
+        workflow
+            .call(&operation.method, &operation.path.replace(['{', '}'], ""))
+            .send()
+            .problem(403, "permission_denied");
+    }
 }
 
 /// Statements that concern a user or the whole site, by a phrase that only they hold.
@@ -384,7 +458,7 @@ const ACROSS_WORKSPACES: &[&str] = &[
     "where workspace_id = watched",
     "where m.user_id = $1 and m.workspace_id > $2",
     "update site set secret_proof",
-    "delete from password_attempts where forgotten_at",
+    "delete from attempts where forgotten_at",
     "delete from stored_answers where expires_at",
     "delete from replacements where expires_at",
     "delete from card_sessions where active_at",

@@ -9,7 +9,7 @@ use crate::concurrency::at_once;
 use crate::history::undo;
 use crate::replacements::Staging;
 use crate::search::{found, mark};
-use crate::{MODELS, SERVER, column, numbered, quote, quotes, with};
+use crate::{MODELS, SERVER, column, numbered, own_server, quote, quotes, with};
 
 fn library() -> (User, Plugin) {
     let owner = SERVER.sign_up();
@@ -175,6 +175,7 @@ fn erasing_a_plugins_data_spares_the_others() {
     reader.replace("a", [secret("1", 0), secret("2", 0)]).ok();
     reader.replace("b", [secret("1", 1)]).ok();
     reader.post("/v1/card-sessions", json!({"content": "secret"})).ok();
+    reader.put("/v1/storage/key", json!("secret")).ok();
     SERVER.index(&owner);
 
     assert_eq!(owner.delete("/v1/library/plugins/reader").ok()["sourceCount"], 2);
@@ -239,6 +240,7 @@ fn fill(owner: &User) -> Plugin {
     let cited = json!([{"refType": "content", "contentRef": reader.excerpt(quote("a"))}]);
     Staging::begin(&reader, "book", json!({})).page(0, &[quote("staged")]).ok();
     reader.post("/v1/card-sessions", json!({"content": "Text."})).ok();
+    reader.put("/v1/storage/key", json!(1)).ok();
     owner.with_header("Idempotency-Key", "1").post("/v1/notes", json!({"title": "Mine"})).ok();
     study(
         owner,
@@ -322,6 +324,8 @@ fn a_workspace_with_another_owner_outlives_its_founder_and_the_last_administrato
     assert_eq!(heir.list("/v1/decks").len(), 1);
     heir.delete("/v1/workspaces/current").ok();
 
-    SERVER.sql(&format!("update users set administrator = true where id = '{}'", heir.id));
-    delete_account(&heir, PASSWORD).problem(409, "last_administrator");
+    let server = own_server();
+    let [first, second] = [(); 2].map(|()| server.administrator());
+    delete_account(&first, PASSWORD).ok();
+    delete_account(&second, PASSWORD).problem(409, "last_administrator");
 }

@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 
 use axum::extract::{ConnectInfo, State};
 use axum::http::StatusCode;
+use excerpta_foundation::audit::Action;
 use excerpta_foundation::body::Valid;
 use excerpta_foundation::caller::{Member, Owner, User};
 use excerpta_foundation::error::Kind;
@@ -86,7 +87,7 @@ pub async fn delete_account(
     let confirmed = ConfirmedPassword::check(&app, user, client.ip(), "password", &password).await?;
     let mut transaction = confirmed.begin(&app).await?;
     refuse_last_administrator(&mut transaction, user.id).await?;
-    let abandoned = abandoned_workspaces(&mut transaction, user.id).await?;
+    let abandoned = leave_workspaces(&mut transaction, user.id).await?;
 
     let studied = sqlx::query_scalar!(
         r#"select workspace_id as "id!" from deck_progress where user_id::text = $1
@@ -123,8 +124,9 @@ async fn refuse_last_administrator(transaction: &mut PgConnection, user_id: Uuid
     Ok(())
 }
 
-/// Locks the user's workspaces against changes of membership, and gives those that have no other member.
-async fn abandoned_workspaces(transaction: &mut PgConnection, user_id: Uuid) -> Result<Vec<Uuid>> {
+/// Locks the user's workspaces against changes of membership, tells the others' audit logs, and gives those
+/// that have no other member.
+async fn leave_workspaces(transaction: &mut PgConnection, user_id: Uuid) -> Result<Vec<Uuid>> {
     let locked = sqlx::query!(
         "select id, name from workspaces where id = any(array(select workspace_id from members where user_id = $1))
          order by id for no key update",
@@ -139,7 +141,12 @@ async fn abandoned_workspaces(transaction: &mut PgConnection, user_id: Uuid) -> 
         );
         match has_other_owner.fetch_one(&mut *transaction).await? {
             None => abandoned.push(workspace.id),
-            Some(true) => {}
+            Some(true) => {
+                Action::MemberRemoved
+                    .on_member(user_id, None)
+                    .record(transaction, workspace.id, user_id)
+                    .await?
+            }
             Some(false) => {
                 let detail = format!(
                     "You are the only owner of “{}” ({}). Make another member an owner, remove them all, or delete it.",

@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
+use excerpta_foundation::audit::{Action, Event};
 use excerpta_foundation::body::Valid;
 use excerpta_foundation::caller::{Member, Owner, Role, User};
 use excerpta_foundation::error::Kind;
@@ -134,6 +135,7 @@ pub async fn create(
     )
     .fetch_one(&mut *transaction)
     .await?;
+    owner.record(&mut transaction, Event { role: Some(role), ..Action::InvitationCreated.event() }).await?;
     transaction.commit().await?;
 
     let invitation = ticket.token(&app);
@@ -173,14 +175,15 @@ pub async fn list(owner: Member<Owner>, paging: PagingById) -> Result<Json<Page<
     ),
 )]
 pub async fn revoke(owner: Member<Owner>, Path(id): Path<Id>) -> Result<StatusCode> {
-    sqlx::query!(
-        "delete from invitations where workspace_id = $1 and id = $2 returning id",
+    let mut transaction = owner.manage().await?;
+    let role = sqlx::query_scalar!(
+        r#"delete from invitations where workspace_id = $1 and id = $2 returning role as "role: Role""#,
         owner.tenant.workspace_id(),
         *id,
-    )
-    .fetch_optional(owner.tenant.pool())
-    .await?
-    .ok_or_else(|| Error::not_found("invitation"))?;
+    );
+    let role = role.fetch_optional(&mut *transaction).await?.ok_or_else(|| Error::not_found("invitation"))?;
+    owner.record(&mut transaction, Event { role: Some(role), ..Action::InvitationRevoked.event() }).await?;
+    transaction.commit().await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -1,5 +1,6 @@
 //! Users, their sessions, workspaces, members and invitations. It uses only `foundation`.
 
+mod audit;
 mod deletion;
 mod invitations;
 mod me;
@@ -34,4 +35,5 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(invitations::create, invitations::list))
         .routes(routes!(invitations::revoke))
         .routes(routes!(invitations::accept))
+        .routes(routes!(audit::list))
 }

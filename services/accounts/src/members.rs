@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::http::StatusCode;
+use excerpta_foundation::audit::Action;
 use excerpta_foundation::body::Valid;
 use excerpta_foundation::caller::{LeastRole, Member, Owner, Role, Viewer};
 use excerpta_foundation::error::Kind;
@@ -70,11 +71,15 @@ impl Seat {
             user_id,
             self.role as Role,
         )
-        .fetch_optional(transaction)
+        .fetch_optional(&mut *transaction)
         .await?
         .ok_or_else(|| {
             Error::new(Kind::Conflict, "already_member", "You already belong to this workspace.")
         })?;
+        Action::MemberJoined
+            .on_member(user_id, Some(self.role))
+            .record(transaction, self.workspace_id, user_id)
+            .await?;
         Ok(Membership { id: self.workspace_id, name, role: self.role })
     }
 }
@@ -179,5 +184,7 @@ async fn reseat(actor: &Member<impl LeastRole>, user_id: Uuid, role: Option<Role
         .execute(&mut *transaction)
         .await?;
     }
+    let action = if role.is_some() { Action::MemberChanged } else { Action::MemberRemoved };
+    actor.record(&mut transaction, action.on_member(user_id, role)).await?;
     Ok(transaction.commit().await?)
 }

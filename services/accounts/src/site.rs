@@ -30,6 +30,7 @@ pub async fn reset_secret(database: &Database, secret: &Secret) -> Result<()> {
     sqlx::query!(
         "with tokens as (delete from plugin_tokens),
              sessions as (delete from sessions),
+             publishing as (delete from publishing_tokens),
              links as (delete from invitations),
              keys as (update model_assignments set sealed_key = null)
          update site set secret_proof = $1",
@@ -81,7 +82,7 @@ pub async fn reset_password(database: &Database, email: &str) -> anyhow::Result<
         .with_context(|| no_account(email))?;
     password::replace(&mut transaction, user_id, &new_hash, None).await?;
     // The user has probably just used up their guesses.
-    sqlx::query!("delete from password_attempts").execute(&mut *transaction).await?;
+    sqlx::query!("delete from attempts").execute(&mut *transaction).await?;
     transaction.commit().await?;
     Ok(new_password)
 }
@@ -95,7 +96,7 @@ pub async fn forget_expired(database: &Database) -> Result<()> {
     sqlx::query!(
         "with sessions as (delete from sessions where expires_at < now()),
              links as (delete from invitations where expires_at < now())
-         delete from password_attempts where forgotten_at < now()",
+         delete from attempts where forgotten_at < now()",
     )
     .execute(database.pool())
     .await?;

@@ -9,6 +9,7 @@ use excerpta_foundation::paging::{Page, Pair};
 use excerpta_foundation::queue::Front;
 use excerpta_foundation::write::Write;
 use excerpta_foundation::{Error, Result};
+use futures_util::future::OptionFuture;
 use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -38,7 +39,8 @@ impl Scope {
 /// An erasure that has waited for the plugin's syncs on this node.
 pub struct Erasure<'a> {
     scope: &'a Scope,
-    _front: Front,
+    /// A plugin that only used its storage has no line.
+    _front: Option<Front>,
     _turn: Turn,
 }
 
@@ -51,21 +53,15 @@ pub struct Erased {
 impl<'a> Erasure<'a> {
     pub async fn prepare(tenant: &Tenant, scope: &'a Scope) -> Result<Self> {
         scope.check()?;
-        let provider = sqlx::query!(
-            "select hash_key from providers where workspace_id = $1 and plugin_id = $2",
+        let plugin = sqlx::query!(
+            "select (select hash_key from providers where workspace_id = $1 and plugin_id = $2)
+             from plugin_data where workspace_id = $1 and plugin_id = $2",
             tenant.workspace_id(),
             scope.plugin_id,
         );
-        let provider = tenant
-            .fetch_all(provider)
-            .await?
-            .pop()
-            .ok_or_else(|| Error::not_found("plugin with data here"))?;
-        Ok(Self {
-            scope,
-            _front: Ids::keyed_by(provider.hash_key).wait_in_line().await,
-            _turn: Turn::wait().await?,
-        })
+        let plugin = tenant.fetch_all(plugin).await?.pop().ok_or_else(|| Error::not_found("plugin"))?;
+        let front = OptionFuture::from(plugin.hash_key.map(|key| Ids::keyed_by(key).wait_in_line())).await;
+        Ok(Self { scope, _front: front, _turn: Turn::wait().await? })
     }
 
     pub async fn run(&self, write: &mut Write<'_>, dry_run: bool) -> Result<Erased> {

@@ -82,6 +82,22 @@ impl Error {
         Self { code, ..self }
     }
 
+    /// For an error in a document that is a part of the request, at this pointer.
+    pub fn under(self, pointer: &str) -> Self {
+        match self.kind {
+            Kind::Invalid(violations) => {
+                let moved = violations
+                    .into_iter()
+                    .map(|it| Violation { pointer: format!("{pointer}{}", it.pointer), ..it });
+                Self::violating(moved.collect())
+            }
+            Kind::Malformed => {
+                Self::invalid(pointer, self.detail.trim_start_matches("The body ").trim_end_matches('.'))
+            }
+            _ => self,
+        }
+    }
+
     pub(crate) fn violating(violations: Vec<Violation>) -> Self {
         let detail = match violations.as_slice() {
             [] => String::new(),

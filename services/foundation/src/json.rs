@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use serde::Serialize;
 use serde::de::{Deserializer, Visitor};
 use serde_json::value::RawValue;
 
@@ -86,6 +87,11 @@ pub fn write_string(text: &Cow<'_, str>, out: &mut Vec<u8>) {
 pub fn parse_repaired(text: &str) -> Option<serde_json::Value> {
     check_syntax(text).ok()?;
     serde_json::from_slice(Form::new(text).as_bytes()).ok()
+}
+
+/// An enum's name in JSON.
+pub fn name_of(variant: impl Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().into()
 }
 
 pub fn quoted(text: &str) -> String {

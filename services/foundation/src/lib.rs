@@ -3,6 +3,7 @@
 //! crate of the workspace.
 
 pub mod app;
+pub mod audit;
 pub mod body;
 pub mod caller;
 pub mod changes;
@@ -21,6 +22,7 @@ pub mod queue;
 pub mod secret;
 pub mod tags;
 pub mod text;
+pub mod throttle;
 pub mod validation;
 pub mod write;
 

@@ -33,6 +33,10 @@ pub struct Page<T> {
 }
 
 impl<T> Page<T> {
+    pub fn new(items: Vec<T>, next_cursor: Option<String>) -> Self {
+        Self { items, next_cursor }
+    }
+
     /// For a list that is always short.
     pub fn only(items: Vec<T>) -> Self {
         Self { items, next_cursor: None }

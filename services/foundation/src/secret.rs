@@ -30,6 +30,8 @@ pub enum Holder {
     User(Uuid),
     /// A plugin in this workspace.
     PluginIn(Uuid),
+    /// A publishing token of this user's.
+    PublisherFor(Uuid),
 }
 
 #[derive(Serialize, Deserialize)]

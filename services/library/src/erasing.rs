@@ -5,6 +5,7 @@ use axum::http::StatusCode;
 use excerpta_excerpts::erasure::{self, ErasedSource, Erasure, Scope};
 use excerpta_excerpts::{LibraryPaging, Options};
 use excerpta_foundation::Result;
+use excerpta_foundation::audit::{Action, Event};
 use excerpta_foundation::caller::{Allowed, Member, Owner, Viewer};
 use excerpta_foundation::paging::Page;
 use excerpta_foundation::params::{Path, Query};
@@ -83,7 +84,7 @@ pub async fn erase_source(
 
 /// Erase a plugin's data for good
 ///
-/// Each of its sources is erased and blocked, and its card sessions are deleted. It stays installed, and may
+/// Each of its sources is erased and blocked, and its storage and card sessions are deleted. It stays installed, and may
 /// write new sources.
 #[utoipa::path(
     delete, path = "/v1/library/plugins/{pluginId}", operation_id = "erasePluginData", tag = "Erasing",
@@ -102,15 +103,9 @@ async fn erase(owner: &Allowed<Owner>, scope: &Scope, dry_run: bool) -> Result<E
     let erasure = Erasure::prepare(owner.tenant(), scope).await?;
     let erased = owner.write(Lock::Workspace, async |write| {
         let erased = erasure.run(write, dry_run).await?;
-        if scope.key.is_none() && !dry_run {
-            let (workspace_id, plugin_id) = (write.workspace_id, &scope.plugin_id);
-            sqlx::query!(
-                "delete from card_sessions where workspace_id = $1 and plugin_id = $2",
-                workspace_id,
-                plugin_id
-            )
-            .execute(&mut *write.connection)
-            .await?;
+        if !dry_run {
+            erase_the_rest(write, scope).await?;
+            record(write, Action::DataErased, scope, Some(erased.refs.len())).await?;
         }
         let (kept_in_notes, kept_in_cards) = copies_of(write, &erased.refs).await?;
         Ok(ErasureReport {
@@ -122,6 +117,29 @@ async fn erase(owner: &Allowed<Owner>, scope: &Scope, dry_run: bool) -> Result<E
         })
     });
     erased.await
+}
+
+/// What a plugin has besides its sources.
+async fn erase_the_rest(write: &mut Write<'_>, scope: &Scope) -> Result<()> {
+    let Scope { plugin_id, key: None } = scope else { return Ok(()) };
+    sqlx::query!(
+        "delete from card_sessions where workspace_id = $1 and plugin_id = $2",
+        write.workspace_id,
+        plugin_id
+    )
+    .execute(&mut *write.connection)
+    .await?;
+    excerpta_plugins::erase_storage(write, plugin_id).await
+}
+
+async fn record(
+    write: &mut Write<'_>,
+    action: Action,
+    scope: &Scope,
+    excerpt_count: Option<usize>,
+) -> Result<()> {
+    let event = Event { source_key: scope.key.clone(), excerpt_count, ..action.on_plugin(&scope.plugin_id) };
+    event.record(write.connection, write.workspace_id, write.caller.user_id()).await
 }
 
 /// Notes, and cards.
@@ -160,7 +178,7 @@ pub async fn list_erased(viewer: Member<Viewer>, paging: LibraryPaging) -> Resul
 #[utoipa::path(
     delete, path = "/v1/library/erased-sources/{pluginId}/{key}", operation_id = "allowSource", tag = "Erasing",
     security(("userToken" = ["owner"])), params(SourcePath),
-    responses((status = 204, description = "The source is no longer blocked, and its key is forgotten.")),
+    responses((status = 204, description = "The source is no longer blocked.")),
 )]
 pub async fn allow_source(owner: Allowed<Owner>, Path(path): Path<SourcePath>) -> Result<StatusCode> {
     allow(&owner, &path.into()).await
@@ -170,13 +188,16 @@ pub async fn allow_source(owner: Allowed<Owner>, Path(path): Path<SourcePath>) -
 #[utoipa::path(
     delete, path = "/v1/library/erased-sources/{pluginId}", operation_id = "allowPluginSources", tag = "Erasing",
     security(("userToken" = ["owner"])), params(PluginPath),
-    responses((status = 204, description = "None of them is blocked, and their keys are forgotten.")),
+    responses((status = 204, description = "None of them is blocked.")),
 )]
 pub async fn allow_plugin(owner: Allowed<Owner>, Path(path): Path<PluginPath>) -> Result<StatusCode> {
     allow(&owner, &path.into()).await
 }
 
 async fn allow(owner: &Allowed<Owner>, scope: &Scope) -> Result<StatusCode> {
-    owner.write(Lock::Workspace, async |write| erasure::allow(write, scope).await).await?;
-    Ok(StatusCode::NO_CONTENT)
+    let allowed = owner.write(Lock::Workspace, async |write| {
+        erasure::allow(write, scope).await?;
+        record(write, Action::SourcesAllowed, scope, None).await
+    });
+    allowed.await.map(|()| StatusCode::NO_CONTENT)
 }

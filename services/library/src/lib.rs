@@ -1,5 +1,5 @@
 //! What concerns excerpts, notes and cards together: the change feed, erasing, and the expiry of history.
-//! It uses `excerpts`, and reads the tables of `materials` and `flashcards`.
+//! It uses `excerpts` and `plugins`, and reads the tables of `materials` and `flashcards`.
 
 mod erasing;
 mod expiry;

@@ -3,9 +3,10 @@
 use excerpta_foundation::Result;
 use excerpta_foundation::caller::Tenant;
 use excerpta_foundation::changes::{Locator, Subject};
+use excerpta_foundation::json::name_of;
 use excerpta_search::{
     Corpus, Document, Facet, Field, Found, NOTHING, Results, Search, SearchPaging, SearchTerms, Searchable,
-    Texts, Visitor, name_of,
+    Texts, Visitor,
 };
 use futures_util::TryStreamExt;
 use pulldown_cmark::{Event, Options, Parser, TagEnd};

@@ -3,9 +3,9 @@
 use excerpta_foundation::caller::Permission;
 use excerpta_foundation::text::{Shape, TextRule};
 use excerpta_foundation::validation::Violations;
-use excerpta_foundation::{Error, text_rules};
+use excerpta_foundation::{Error, Result, text_rules};
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 const IDENTIFIER: Shape = Shape {
     name: "letters, digits, `.`, `_` and `-`, starting with a letter or a digit",
@@ -31,6 +31,22 @@ text_rules! {
     pub Version = TextRule::up_to(100).shaped(&SEMVER);
 }
 
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Path)]
+pub struct PluginPath {
+    /// The `id` in the plugin's manifest.
+    #[param(value_type = PluginId, inline, example = "example.reader")]
+    plugin_id: String,
+}
+
+impl PluginPath {
+    pub fn plugin_id(&self) -> Result<&str> {
+        PluginId::RULE.check(&self.plugin_id).map_err(|cause| Error::bad_parameter("pluginId", cause))?;
+        Ok(&self.plugin_id)
+    }
+}
+
 /// A plugin's `manifest.json`. Other fields are kept, and ignored.
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(expecting = "an object")]
@@ -50,38 +66,37 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    pub fn validate(&self, violations: &mut Violations) {
-        violations.check("/manifest/id", PluginId::RULE.check(&self.id));
-        violations.check("/manifest/name", PluginName::RULE.check(&self.name));
-        violations.check("/manifest/version", Version::RULE.check(&self.version));
+    /// `pointer` is the manifest's own.
+    pub fn validate(&self, pointer: &str, violations: &mut Violations) {
+        violations.check(format_args!("{pointer}/id"), PluginId::RULE.check(&self.id));
+        violations.check(format_args!("{pointer}/name"), PluginName::RULE.check(&self.name));
+        violations.check(format_args!("{pointer}/version"), Version::RULE.check(&self.version));
     }
 
     pub fn requested(&self) -> Vec<Permission> {
         distinct(self.permissions.as_deref().unwrap_or_default())
     }
 
-    pub fn to_json(&self) -> Result<String, Error> {
+    pub fn to_json(&self) -> Result<String> {
         Ok(serde_json::to_string(self).map_err(anyhow::Error::from)?)
     }
 }
 
-/// Notes each permission of the list at `pointer` that the manifest does not ask for.
-pub fn check_grant(
+/// The list at `pointer`, if it holds only what the manifest asks for.
+pub fn checked_grant(
     grant: &[Permission],
     requested: &[Permission],
     pointer: &str,
-    violations: &mut Violations,
-) {
-    for (index, permission) in grant.iter().enumerate() {
-        if !requested.contains(permission) {
-            violations
-                .add(format_args!("{pointer}/{index}"), "must be a permission that the manifest asks for");
-        }
+) -> Result<Vec<Permission>> {
+    let mut violations = Violations::default();
+    for (index, _) in grant.iter().enumerate().filter(|(_, permission)| !requested.contains(permission)) {
+        violations.add(format_args!("{pointer}/{index}"), "must be a permission that the manifest asks for");
     }
+    violations.into_result().map(|()| distinct(grant))
 }
 
 /// Each permission once, in the order given.
-pub fn distinct(permissions: &[Permission]) -> Vec<Permission> {
+fn distinct(permissions: &[Permission]) -> Vec<Permission> {
     let mut distinct = Vec::new();
     for permission in permissions {
         if !distinct.contains(permission) {

@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
+use excerpta_foundation::audit::{Action, Event};
 use excerpta_foundation::body::Valid;
 use excerpta_foundation::caller::{Member, Owner};
 use excerpta_foundation::paging::{Page, PagingById};
@@ -12,17 +13,19 @@ use excerpta_foundation::text::TextRule;
 use excerpta_foundation::validation::{Validate, Violations};
 use excerpta_foundation::{App, Error, Result, text_rules};
 use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
-use crate::installations::{self, InstallationPath};
+use crate::installations;
+use crate::manifest::PluginPath;
 
 /// The first moment of the year 10000.
 const END_OF_TIME_MS: i64 = 253_402_300_800_000;
 
 text_rules! {
     /// Says where the token is used, such as `laptop`.
-    TokenName = TextRule::up_to(100).not_blank();
+    pub TokenName = TextRule::up_to(100).not_blank();
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -30,9 +33,9 @@ text_rules! {
 #[schema(examples(json!({"name": "laptop"})))]
 pub struct NewToken {
     #[schema(value_type = TokenName)]
-    name: String,
+    pub name: String,
     /// When the token stops working: a time to come, before the year 10000. The default is never.
-    expires_at: Option<i64>,
+    pub expires_at: Option<i64>,
 }
 
 impl Validate for NewToken {
@@ -55,7 +58,7 @@ pub struct IssuedToken {
     name: String,
     #[schema(required)]
     expires_at: Option<i64>,
-    /// For the plugin to send as `Authorization: Bearer TOKEN`. It is shown only now.
+    /// To send as `Authorization: Bearer TOKEN`. It is shown only now.
     token: String,
 }
 
@@ -68,17 +71,17 @@ pub struct IssuedToken {
 })))]
 pub struct Token {
     #[schema(value_type = String)]
-    id: Uuid,
-    name: String,
-    /// The `userId` of the owner who made it.
+    pub id: Uuid,
+    pub name: String,
+    /// The `userId` of whoever made it.
     #[schema(value_type = String)]
-    created_by: Uuid,
-    created_at: i64,
+    pub created_by: Uuid,
+    pub created_at: i64,
     #[schema(required)]
-    expires_at: Option<i64>,
+    pub expires_at: Option<i64>,
     /// Right to within a minute.
     #[schema(required)]
-    last_used_at: Option<i64>,
+    pub last_used_at: Option<i64>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -86,7 +89,7 @@ pub struct Token {
 pub struct TokenPath {
     /// The token's id.
     #[param(value_type = String, example = "01a4f0e1-52aa-7d38-a6c0-17b3f9e2c840")]
-    id: Id,
+    pub id: Id,
 }
 
 /// Create a token for a plugin
@@ -94,7 +97,7 @@ pub struct TokenPath {
 /// It works until it expires or is revoked, the plugin is uninstalled, or you stop being an owner.
 #[utoipa::path(
     post, path = "/v1/installations/{pluginId}/tokens", operation_id = "createToken", tag = "Installations",
-    security(("userToken" = ["owner"])), params(InstallationPath), request_body = NewToken,
+    security(("userToken" = ["owner"])), params(PluginPath), request_body = NewToken,
     responses(
         (status = 201, description = "The token, shown once.", body = IssuedToken),
         (status = 404, description = "`not_found`: the plugin is not installed."),
@@ -103,35 +106,53 @@ pub struct TokenPath {
 pub async fn create(
     State(app): State<App>,
     owner: Member<Owner>,
-    Path(path): Path<InstallationPath>,
-    Valid(NewToken { name, expires_at }): Valid<NewToken>,
+    Path(path): Path<PluginPath>,
+    Valid(new): Valid<NewToken>,
 ) -> Result<(StatusCode, Json<IssuedToken>)> {
     let (workspace_id, plugin_id) = (owner.tenant.workspace_id(), path.plugin_id()?);
-    let id = Uuid::now_v7();
     let mut transaction = owner.manage().await?;
     installations::find(&mut transaction, workspace_id, plugin_id).await?;
-    sqlx::query!(
-        "insert into plugin_tokens (workspace_id, id, plugin_id, name, created_by, expires_at)
-         values ($1, $2, $3, $4, $5, from_epoch_ms($6))",
-        workspace_id,
-        id,
-        plugin_id,
-        name,
-        owner.user.id,
-        expires_at,
-    )
-    .execute(&mut *transaction)
-    .await?;
+    let id = new.store(&mut transaction, &owner, plugin_id).await?;
     transaction.commit().await?;
+    Ok((StatusCode::CREATED, Json(new.signed(&app, id, Holder::PluginIn(workspace_id))?)))
+}
 
-    let token = app.secret().sign_token(id, Holder::PluginIn(workspace_id), expires_at)?;
-    Ok((StatusCode::CREATED, Json(IssuedToken { id, name, expires_at, token })))
+impl NewToken {
+    /// Gives its id.
+    pub async fn store(
+        &self,
+        transaction: &mut PgConnection,
+        owner: &Member<Owner>,
+        plugin_id: &str,
+    ) -> Result<Uuid> {
+        let id = Uuid::now_v7();
+        sqlx::query!(
+            "insert into plugin_tokens (workspace_id, id, plugin_id, name, created_by, expires_at)
+             values ($1, $2, $3, $4, $5, from_epoch_ms($6))",
+            owner.tenant.workspace_id(),
+            id,
+            plugin_id,
+            self.name,
+            owner.user.id,
+            self.expires_at,
+        )
+        .execute(&mut *transaction)
+        .await?;
+        let event =
+            Event { token_name: Some(self.name.clone()), ..Action::TokenCreated.on_plugin(plugin_id) };
+        owner.record(transaction, event).await.map(|()| id)
+    }
+
+    pub fn signed(self, app: &App, id: Uuid, holder: Holder) -> Result<IssuedToken> {
+        let Self { name, expires_at } = self;
+        Ok(IssuedToken { id, name, expires_at, token: app.secret().sign_token(id, holder, expires_at)? })
+    }
 }
 
 /// List a plugin's tokens
 #[utoipa::path(
     get, path = "/v1/installations/{pluginId}/tokens", operation_id = "listTokens", tag = "Installations",
-    security(("userToken" = ["owner"])), params(InstallationPath, PagingById),
+    security(("userToken" = ["owner"])), params(PluginPath, PagingById),
     responses(
         (status = 200, description = "The tokens, expired ones too, oldest first.", body = Page<Token>),
         (status = 404, description = "`not_found`: the plugin is not installed."),
@@ -139,7 +160,7 @@ pub async fn create(
 )]
 pub async fn list(
     owner: Member<Owner>,
-    Path(path): Path<InstallationPath>,
+    Path(path): Path<PluginPath>,
     paging: PagingById,
 ) -> Result<Json<Page<Token>>> {
     let (workspace_id, plugin_id) = (owner.tenant.workspace_id(), path.plugin_id()?);
@@ -164,7 +185,7 @@ pub async fn list(
 /// Revoke a token
 #[utoipa::path(
     delete, path = "/v1/installations/{pluginId}/tokens/{id}", operation_id = "revokeToken", tag = "Installations",
-    security(("userToken" = ["owner"])), params(InstallationPath, TokenPath),
+    security(("userToken" = ["owner"])), params(PluginPath, TokenPath),
     responses(
         (status = 204, description = "The token is dead."),
         (status = 404, description = "`not_found`: the plugin has no such token."),
@@ -172,17 +193,23 @@ pub async fn list(
 )]
 pub async fn revoke(
     owner: Member<Owner>,
-    Path(installation): Path<InstallationPath>,
+    Path(installation): Path<PluginPath>,
     Path(token): Path<TokenPath>,
 ) -> Result<StatusCode> {
-    sqlx::query!(
-        "delete from plugin_tokens where workspace_id = $1 and plugin_id = $2 and id = $3 returning id",
+    let (plugin_id, mut transaction) = (installation.plugin_id()?, owner.manage().await?);
+    let name = sqlx::query_scalar!(
+        "delete from plugin_tokens where workspace_id = $1 and plugin_id = $2 and id = $3 returning name",
         owner.tenant.workspace_id(),
-        installation.plugin_id()?,
+        plugin_id,
         *token.id,
-    )
-    .fetch_optional(owner.tenant.pool())
-    .await?
-    .ok_or_else(|| Error::not_found("token"))?;
+    );
+    let name = name.fetch_optional(&mut *transaction).await?.ok_or_else(|| Error::not_found("token"))?;
+    owner
+        .record(
+            &mut transaction,
+            Event { token_name: Some(name), ..Action::TokenRevoked.on_plugin(plugin_id) },
+        )
+        .await?;
+    transaction.commit().await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -3,7 +3,6 @@
 use excerpta_foundation::Result;
 use excerpta_foundation::changes::{Locator, Subject};
 use futures_util::future::BoxFuture;
-use serde::Serialize;
 use sqlx::PgConnection;
 use uuid::Uuid;
 
@@ -42,11 +41,6 @@ pub struct Document<'a> {
 /// A name and a value that a search can ask for exactly, such as a tag.
 #[derive(Clone, Copy)]
 pub struct Facet<'a>(pub &'static str, pub &'a str);
-
-/// An enum's name in JSON, as a facet's value.
-pub fn name_of(variant: impl Serialize) -> String {
-    serde_json::json!(variant).as_str().unwrap_or_default().into()
-}
 
 /// A thing as a search answers with it.
 pub trait Searchable {

@@ -7,6 +7,7 @@
 mod corpus;
 mod index;
 mod matching;
+mod plain;
 mod query;
 mod ranking;
 mod search;
@@ -14,8 +15,9 @@ mod spot;
 mod tally;
 mod text;
 
-pub use corpus::{Corpus, Document, Facet, Field, Searchable, Texts, Visitor, name_of};
+pub use corpus::{Corpus, Document, Facet, Field, Searchable, Texts, Visitor};
 pub use index::{purge, run_indexer, wake_for_stale_segments};
 pub use matching::Match;
-pub use search::{Found, Results, Search, SearchPaging, SearchTerms};
+pub use plain::{PlainQuery, PlainText};
+pub use search::{Found, Results, Search, SearchPaging, SearchTerms, checked};
 pub use text::NOTHING;

@@ -54,14 +54,7 @@ impl Query {
             required: Vec::new(),
             excluded: Vec::new(),
         };
-        let mut pieces = typed.split(QUOTATION_MARKS).enumerate().peekable();
-        while let Some((index, piece)) = pieces.next() {
-            if index % 2 == 1 && pieces.peek().is_some() {
-                query.add_term(piece, false);
-            } else {
-                piece.split_whitespace().for_each(|term| query.add_term(term, true));
-            }
-        }
+        split_terms(typed).into_iter().for_each(|(term, may_go_on)| query.add_term(term, may_go_on));
         // Punctuation alone finds nothing, rather than everything.
         if query.terms.is_empty() && !typed.trim().is_empty() {
             let never = query.key(String::new(), false);
@@ -113,6 +106,10 @@ impl Query {
         })
     }
 
+    pub fn prefix_keys(&self) -> impl Iterator<Item = usize> {
+        (0..self.keys.len()).filter(|key| self.keys[*key].is_prefix)
+    }
+
     pub fn empty_lists(&self) -> Lists {
         vec![Vec::new(); self.keys.len()]
     }
@@ -152,6 +149,19 @@ impl Query {
         let greatest = |key: &Key| [key.text.as_bytes(), if key.is_prefix { NO_UTF8 } else { &[] }].concat();
         self.keys.iter().map(|key| (key.text.clone().into_bytes(), greatest(key))).unzip()
     }
+}
+
+/// Each term as it was typed, and whether its last word may go on, which in a phrase it may not.
+pub fn split_terms(typed: &str) -> Vec<(&str, bool)> {
+    let (mut terms, mut pieces) = (Vec::new(), typed.split(QUOTATION_MARKS).enumerate().peekable());
+    while let Some((index, piece)) = pieces.next() {
+        if index % 2 == 1 && pieces.peek().is_some() {
+            terms.push((piece, false));
+        } else {
+            terms.extend(piece.split_whitespace().map(|term| (term, true)));
+        }
+    }
+    terms
 }
 
 fn bucket_of(text: &str) -> usize {

@@ -77,16 +77,15 @@ pub struct Search {
     pub(crate) terms: SearchTerms,
 }
 
+pub fn checked(q: Option<&str>) -> Result<&str> {
+    let too_long =
+        || Error::bad_parameter("q", format!("must be at most {MAX_QUERY_LENGTH} characters long"));
+    Some(q.unwrap_or_default()).filter(|typed| typed.chars().count() <= MAX_QUERY_LENGTH).ok_or_else(too_long)
+}
+
 impl Search {
     pub fn new(corpus: &'static Corpus, terms: SearchTerms) -> Result<Self> {
-        let typed = terms.q.as_deref().unwrap_or_default();
-        if typed.chars().count() > MAX_QUERY_LENGTH {
-            return Err(Error::bad_parameter(
-                "q",
-                format!("must be at most {MAX_QUERY_LENGTH} characters long"),
-            ));
-        }
-        let query = Query::parse(typed);
+        let query = Query::parse(checked(terms.q.as_deref())?);
         if query.most_repeats() > MAX_REPEATS {
             return Err(Error::bad_parameter(
                 "q",

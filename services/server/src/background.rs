@@ -44,6 +44,7 @@ async fn forget_expired(database: &Database, history_days: u16) -> Result<()> {
     idempotency::forget_expired(database).await?;
     excerpta_excerpts::forget_expired_replacements(database).await?;
     excerpta_flashcards::forget_old_sessions(database).await?;
+    excerpta_plugins::forget_old_device_requests(database).await?;
     excerpta_search::wake_for_stale_segments(database).await?;
     excerpta_library::expire_history(database, history_days).await
 }

@@ -9,6 +9,7 @@ mod corpus;
 mod events;
 mod indexing;
 mod model_server;
+mod packages;
 mod server;
 mod study;
 
@@ -17,5 +18,6 @@ pub use client::{Call, Client, Reply};
 pub use corpus::{Corpus, IdStyle};
 pub use events::{Event, Events};
 pub use model_server::{Line, ModelServer, Script};
+pub use packages::{FILE_MODE, manifest, new_plugin_id, package, zip, zip_with_modes};
 pub use server::{Launcher, Server, wait_until};
 pub use study::qa;

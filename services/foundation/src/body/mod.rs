@@ -72,6 +72,10 @@ impl<const LIMIT: usize> Upload<LIMIT> {
 }
 
 impl Document {
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.0
+    }
+
     pub fn inspect<T>(&self, look: impl FnOnce(&[u8]) -> T) -> T {
         run_heavy(self.0.len() > MAX_SMALL_BYTES, || look(&self.0))
     }

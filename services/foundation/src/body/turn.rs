@@ -24,6 +24,14 @@ pub struct Turn {
 }
 
 impl Turn {
+    /// The one that is held already, or else a new one.
+    pub async fn held(turn: Option<Self>) -> Result<Self> {
+        match turn {
+            Some(turn) => Ok(turn),
+            None => Self::wait().await,
+        }
+    }
+
     pub async fn wait() -> Result<Self> {
         match tokio::time::timeout(MAX_WAIT, TURNS.acquire()).await {
             Ok(Ok(permit)) => Ok(Self { _permit: permit }),

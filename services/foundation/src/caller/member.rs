@@ -10,6 +10,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{Caller, Tenant, invalid_token, named_workspace};
+use crate::audit::Event;
 use crate::{App, Error, Result};
 
 /// A viewer reads. An editor also writes. An owner also manages members, installations and tokens.
@@ -98,6 +99,11 @@ impl<R: LeastRole> Member<R> {
             .await?;
         let (_, role) = seat_of(&mut transaction, &self.user, Some(workspace_id)).await?;
         R::check_role(role).map(|()| transaction)
+    }
+
+    /// Writes to the audit log.
+    pub async fn record(&self, transaction: &mut PgConnection, event: Event) -> Result<()> {
+        event.record(transaction, self.tenant.workspace_id(), self.user.id).await
     }
 }
 

@@ -6,6 +6,7 @@
 mod member;
 mod plugin;
 mod right;
+mod site;
 
 use std::time::{Duration, Instant};
 
@@ -23,6 +24,7 @@ pub use self::right::{
     Allowed, AnyPlugin, Anyone, CreateCards, GenerateCards, ManageCards, ReadAllMaterials, ReadCards, Right,
     WATCH_INTERVAL,
 };
+pub use self::site::{Administrator, Publisher};
 use crate::database::{WarmConnection, promptly};
 use crate::error::Kind;
 use crate::secret::{Claims, Holder};
@@ -142,6 +144,7 @@ impl Caller {
             Holder::PluginIn(id) => {
                 promptly(Plugin::authenticate(app, id, claims.id, named)).await.map(Self::Plugin)
             }
+            Holder::PublisherFor(_) => Err(Error::permission_denied("A publishing token can only publish.")),
         }
     }
 
@@ -180,7 +183,7 @@ fn plugin_needed() -> Error {
     Error::permission_denied("This route takes a plugin's token, not a user's.")
 }
 
-fn invalid_token() -> Error {
+pub fn invalid_token() -> Error {
     let detail = "The token has expired, was revoked, or is not from this service.";
     Error::new(Kind::Unauthenticated, "token_invalid", detail)
 }

@@ -8,6 +8,7 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 
 use super::{Caller, LeastRole, Permission};
+use crate::json::name_of;
 use crate::{App, Error, Result};
 
 /// How often a caller is checked while it waits for something slow.
@@ -84,8 +85,10 @@ impl Caller {
             (Self::Plugin(plugin), Some(least))
                 if !one_of.iter().any(|it| plugin.permissions.contains(it)) =>
             {
-                let name = serde_json::json!(least).to_string().replace('"', "`");
-                Err(Error::permission_denied(format!("The user has not granted this plugin {name}.")))
+                Err(Error::permission_denied(format!(
+                    "The user has not granted this plugin `{}`.",
+                    name_of(least)
+                )))
             }
             (Self::Plugin(_), _) => Ok(()),
         }

@@ -118,6 +118,6 @@ fn lists_in(rows: &[Vec<u8>], query: &Query) -> anyhow::Result<Lists> {
         }
     }
     // A prefix has gathered the lists of many words.
-    lists.iter_mut().for_each(|spots| spots.sort_unstable());
+    query.prefix_keys().for_each(|key| lists[key].sort_unstable());
     Ok(lists)
 }

@@ -37,6 +37,14 @@ The last part of its path is the session's id. Read it with GET /v1/card-session
 /v1/card-sessions/{id}/cards, and end it with POST /v1/card-sessions/{id}/close. All are described at /docs.
 ";
 
+const HOW_TO_APPROVE: &str = "A plugin asks to connect to your workspace.
+
+Anyone can claim a plugin's id, so go on only if a program that you started yourself is showing this code.
+
+See what it asks for with GET /v1/device-requests/{code}. Approve it with POST /v1/device-requests/{code}/approval, \
+or refuse it with DELETE /v1/device-requests/{code}. All are described at /docs.
+";
+
 /// In the order that they are listed.
 const ACTIONS: Actions = &[TO_CARD, TO_QUESTION, TO_FLASHCARD];
 
@@ -71,6 +79,8 @@ pub fn router(app: App) -> Router {
     Router::from(api())
         .merge(reference::routes(spec))
         .route(excerpta_accounts::JOIN_PATH, get(HOW_TO_JOIN))
+        .merge(excerpta_plugins::oauth_routes())
+        .route(excerpta_plugins::DEVICE_PAGE_PATH, get(HOW_TO_APPROVE))
         .route(SESSION_PAGE_PATH, get(HOW_TO_MAKE_CARDS))
         .fallback(async || Error::not_found("route"))
         .method_not_allowed_fallback(async || {

@@ -17,6 +17,7 @@ use utoipa::openapi::{
     components(schemas(Problem)),
     tags(
         (name = "Excerpts", description = "What a plugin writes and reads."),
+        (name = "Storage", description = "JSON values that a plugin keeps for itself."),
         (name = "Library", description = "The user's view of every plugin's excerpts, sources and syncs."),
         (name = "Changes", description = "What has changed, for keeping a copy or a page current."),
         (name = "Erasing", description = "Deleting a plugin's data for good."),
@@ -29,12 +30,15 @@ use utoipa::openapi::{
         (name = "Accounts", description = "Signing up and signing in."),
         (name = "Workspaces", description = "Workspaces, their members and invitations."),
         (name = "Installations", description = "A workspace's plugins, their grants and their tokens."),
+        (name = "Devices", description = "Approving the code that a plugin shows. The plugin's side is OAuth, described at `/.well-known/oauth-authorization-server`."),
+        (name = "Catalog", description = "The approved plugins."),
+        (name = "Publishing", description = "Sending a plugin in, and reviewing it."),
         (name = "Health", description = "Probes for whatever runs the service."),
     ),
 )]
 struct Frame;
 
-const TOKENS: [(&str, &str); 2] = [
+const TOKENS: [(&str, &str); 3] = [
     (
         "userToken",
         "From signing up or in. An operation that names a role needs at least that role in the workspace.",
@@ -44,6 +48,7 @@ const TOKENS: [(&str, &str); 2] = [
         "From `createToken`. It belongs to one installation in one workspace. An operation that names \
          permissions needs them all, and `flashcards:manage` includes `flashcards:read`.",
     ),
+    ("publishingToken", "From `createPublishingToken`. It can only publish."),
 ];
 
 pub fn frame() -> OpenApi {

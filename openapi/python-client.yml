@@ -1,0 +1,1 @@
+literal_enums: true

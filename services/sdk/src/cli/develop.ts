@@ -1,0 +1,34 @@
+import type { Address } from "../address.js";
+import { Transport } from "../transport.js";
+import { required, service } from "./failure.js";
+import { host } from "./host.js";
+import { MAIN, readManifest } from "./manifest.js";
+import { bundle } from "./pack.js";
+import { Remembered } from "./remembered.js";
+
+/** Installs the manifest as the author's own plugin, with all that it asks for, and runs the source. */
+export async function develop(address: Address, args: string[]): Promise<void> {
+  const manifest = await readManifest();
+  const [code, where] = [await bundle(manifest), service(address)];
+  const user = new Transport({ ...where, token: required("EXCERPTA_USER_TOKEN", "your token as a user") });
+  const { client } = user;
+  const params = { path: { pluginId: manifest.id } };
+
+  const installed = await user.all((cursor) =>
+    client.GET("/v1/installations", { params: { query: { cursor } } }),
+  );
+  if (installed.some(({ pluginId }) => pluginId === manifest.id)) {
+    const change = { manifest, permissions: manifest.permissions ?? [] };
+    await user.send(change, (body) => client.PATCH("/v1/installations/{pluginId}", { params, ...body }));
+  } else {
+    await user.send({ manifest }, (body) => client.POST("/v1/installations", body));
+  }
+  const { workspace } = await user.data(() => client.GET("/v1/me"));
+  const { token } = await new Remembered(where, `${manifest.id} in ${workspace.id}`).connect(async () => {
+    const issued = await user.send({ name: "development" }, (body) =>
+      client.POST("/v1/installations/{pluginId}/tokens", { params, ...body }),
+    );
+    return issued.token;
+  });
+  await host({ [MAIN]: code }, MAIN, { ...where, token, args });
+}

@@ -1,0 +1,71 @@
+#!/usr/bin/env node
+import { parseArgs } from "node:util";
+import { ExcerptaError, ValidationError } from "../errors.js";
+import { create } from "./create.js";
+import { develop } from "./develop.js";
+import { Failure } from "./failure.js";
+import { check, pack } from "./pack.js";
+import { publish } from "./publish.js";
+import { run } from "./run.js";
+
+const USAGE = `For authors, in a plugin's folder:
+  excerpta-plugin new <id>          Start a plugin in a new folder of that name
+  excerpta-plugin dev [-- args]     Run it from its source, as the user in EXCERPTA_USER_TOKEN
+  excerpta-plugin check             Check its manifest, and that it builds
+  excerpta-plugin pack              Check it, and write <id>-<version>.zip
+  excerpta-plugin publish [zip]     Pack it or take that file, and send it with EXCERPTA_PUBLISHING_TOKEN
+
+For readers:
+  excerpta-plugin run <id> [-- args]   Download a plugin from the catalog, connect it and run it
+
+Options:
+  --url <url>        The service. The default is EXCERPTA_URL
+  --yes              Run the code without asking
+  --allow-insecure   Send tokens over plain HTTP to another machine`;
+
+function parse() {
+  const end = process.argv.includes("--") ? process.argv.indexOf("--") : process.argv.length;
+  try {
+    const { values, positionals } = parseArgs({
+      args: process.argv.slice(2, end),
+      allowPositionals: true,
+      options: {
+        url: { type: "string" },
+        yes: { type: "boolean", short: "y" },
+        help: { type: "boolean", short: "h" },
+        "allow-insecure": { type: "boolean" },
+      },
+    });
+    return { values, positionals, rest: process.argv.slice(end + 1) };
+  } catch (error) {
+    throw new Failure(`${(error as Error).message.split(". ")[0]}. A plugin's own options go after --.`);
+  }
+}
+
+async function main(): Promise<void> {
+  const { values, positionals, rest } = parse();
+  const [command, subject, ...more] = positionals;
+  const address = { url: values.url, allowInsecure: values["allow-insecure"] };
+  if (values.help) return console.log(USAGE);
+  if (command === "run" && subject) return run(subject, address, [...more, ...rest], values.yes ?? false);
+  if (command === "dev") return develop(address, [...positionals.slice(1), ...rest]);
+  if (command === "new" && subject && more.length === 0) return create(subject);
+  if (command === "publish" && more.length === 0) return publish(subject, address);
+  if (command === "pack" && !subject) return console.log(await pack());
+  if (command === "check" && !subject) return console.log(`${(await check()).manifest.id} is ready to pack.`);
+  throw new Failure(USAGE);
+}
+
+/** A plugin brings its own copy of the SDK, whose errors are of other classes. */
+function report(error: unknown): void {
+  const isExpected =
+    error instanceof Failure ||
+    error instanceof ExcerptaError ||
+    (error instanceof Error && "requestId" in error);
+  const others = error instanceof ValidationError ? error.errors.slice(1) : [];
+  console.error(isExpected ? (error as Error).message : error);
+  for (const { pointer, detail } of others) console.error(`${pointer} ${detail}`);
+  process.exit(1);
+}
+
+main().catch(report);

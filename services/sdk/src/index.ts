@@ -1,0 +1,14 @@
+export type { ConnectOptions, PluginContext } from "./context.js";
+export { connect } from "./context.js";
+export type { AuthorizeOptions, DeviceCode } from "./device.js";
+export { authorize } from "./device.js";
+export type { BrokenRule } from "./errors.js";
+export { AuthorizationError, ExcerptaError, NetworkError, ValidationError } from "./errors.js";
+export type { Excerpts, Source, WriteOptions } from "./excerpts.js";
+export type { CardsMade, Flashcards, OpenCreateOptions } from "./flashcards.js";
+export type { components, paths } from "./generated/api.js";
+export type { MaterialAction, Materials } from "./materials.js";
+export type { Plugin, PluginDefinition, PluginInstance, RunningPlugin } from "./plugin.js";
+export { definePlugin } from "./plugin.js";
+export type { JsonValue, PluginStorage } from "./storage.js";
+export type { Card, Deck, Item, NewCard, StoredItem, SyncResult } from "./types.js";

@@ -1,0 +1,58 @@
+import { pathPart } from "./address.js";
+import { ExcerptaError } from "./errors.js";
+import type { Transport } from "./transport.js";
+
+export type JsonValue = null | boolean | number | string | JsonValue[] | { [key: string]: JsonValue };
+
+export interface PluginStorage {
+  /** `undefined` if the key has no value. */
+  get(key: string): Promise<JsonValue | undefined>;
+  /** The same, with the `etag` that `set` can compare. */
+  entry(key: string): Promise<{ value: JsonValue | undefined; etag: string }>;
+  /** With `ifMatch`, it throws `precondition_failed` if the key has changed since that `entry`. */
+  set(key: string, value: JsonValue, options?: { ifMatch?: string }): Promise<void>;
+  delete(key: string): Promise<void>;
+  keys(prefix?: string): Promise<string[]>;
+}
+
+/** The service's ETag for what does not exist. */
+const ABSENT = '"none"';
+
+export function storage(transport: Transport): PluginStorage {
+  const { client } = transport;
+  const paramsOf = (key: string): { path: { key: string } } => ({
+    path: { key: pathPart("A storage key", key) },
+  });
+
+  const entry: PluginStorage["entry"] = async (key) => {
+    const params = paramsOf(key);
+    try {
+      const { data, response } = await transport.answer(() => client.GET("/v1/storage/{key}", { params }));
+      return { value: data as JsonValue, etag: response.headers.get("ETag") ?? "" };
+    } catch (error) {
+      if (error instanceof ExcerptaError && error.code === "not_found")
+        return { value: undefined, etag: ABSENT };
+      throw error;
+    }
+  };
+
+  return {
+    entry,
+    get: async (key) => (await entry(key)).value,
+    async set(key, value, { ifMatch } = {}) {
+      if (value === undefined) throw new TypeError("`undefined` is not JSON. Use `delete`.");
+      const params = { ...paramsOf(key), header: { "If-Match": ifMatch } };
+      await transport.send(value, (body) => client.PUT("/v1/storage/{key}", { params, ...body }));
+    },
+    async delete(key) {
+      const params = paramsOf(key);
+      await transport.data(() => client.DELETE("/v1/storage/{key}", { params }));
+    },
+    async keys(prefix) {
+      const stored = await transport.all((cursor) =>
+        client.GET("/v1/storage", { params: { query: { prefix, cursor } } }),
+      );
+      return stored.map(({ key }) => key);
+    },
+  };
+}

@@ -1,0 +1,129 @@
+// Follows docs/tutorial.md with the packed SDK, installed outside the checkout.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { administrator, eventually, proxy, signUp, url } from "./service.mjs";
+
+const ID = "markdown-highlights";
+const sdk = fileURLToPath(new URL("..", import.meta.url));
+const home = mkdtempSync(join(tmpdir(), "excerpta-tutorial-"));
+const [project, notes] = [join(home, ID), join(home, "Notes")];
+const npm = (cwd, ...args) =>
+  execFileSync("npm", [...args, "--silent", "--no-audit", "--no-fund"], { cwd, encoding: "utf8" });
+let author;
+
+function start(args, { cwd = project, ...settings } = {}) {
+  const env = { PATH: process.env.PATH, HOME: home, EXCERPTA_URL: url, ...settings };
+  const child = spawn(join(home, "node_modules/.bin/excerpta-plugin"), args, { cwd, env });
+  const running = {
+    child,
+    output: "",
+    ended: once(child, "close").then(([status]) => ({ status, output: running.output })),
+  };
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (running.output += text));
+  after(() => child.kill());
+  return running;
+}
+
+async function succeed(args, settings) {
+  const { status, output } = await start(args, settings).ended;
+  assert.equal(status, 0, output);
+  return output;
+}
+
+async function quotes(user) {
+  const { items } = await user("GET", "/v1/excerpts?order=written");
+  return items.map(({ source, location, quote }) => [source.title, location, quote].join("|")).sort();
+}
+
+before(async () => {
+  author = await signUp();
+  const packed = npm(sdk, "pack", "--ignore-scripts", "--pack-destination", home).trim();
+  npm(home, "install", "--prefix", home, join(home, packed));
+  mkdirSync(join(notes, "读书"), { recursive: true });
+  writeFileSync(
+    join(notes, "walden.md"),
+    "\ufeff---\r\ntitle: ==no==\r\n---\r\n# Walden\r\n\r\n## Economy\r\n\r\n==Simplify==, ==Simplify==. If a == b == c, `==no==`.\r\n\r\n```\r\n==no==\r\n```\r\n",
+  );
+  writeFileSync(join(notes, "读书/论语.MD"), "子曰：<mark>学而时习之</mark>");
+});
+after(() => rmSync(home, { recursive: true }));
+
+test("the template type-checks and runs", async () => {
+  await succeed(["new", ID], { cwd: home });
+  npm(project, "install");
+  npm(project, "run", "check");
+  assert.match(await succeed(["dev"], { EXCERPTA_USER_TOKEN: author.token }), /^1 new/);
+  assert.match(await succeed(["dev"], { EXCERPTA_USER_TOKEN: author.token }), /^0 new/);
+  assert.equal((await author("GET", `/v1/installations/${ID}/tokens`)).items.length, 1);
+});
+
+test("a mistake is named, without a stack", async () => {
+  const manifest = JSON.parse(readFileSync(join(project, "manifest.json"), "utf8"));
+  writeFileSync(
+    join(project, "manifest.json"),
+    JSON.stringify({ ...manifest, version: "1.0", categories: ["games"] }),
+  );
+  for (const [args, message] of [
+    [["pack"], /manifest.json\/version: .*\nmanifest.json\/categories\/0: /],
+    [["new", "../elsewhere"], /manifest.json\/id: /],
+    [["publish"], /Set EXCERPTA_PUBLISHING_TOKEN/],
+    [["run", "nothing"], /no such plugin/],
+    [["run", ID, "--watch"], /go after --/],
+  ]) {
+    const { status, output } = await start(args).ended;
+    assert(status === 1 && message.test(output) && !output.includes("    at "), output);
+  }
+});
+
+test("the example is packed, published and approved", async () => {
+  cpSync(join(sdk, "../../examples", ID), project, { recursive: true });
+  npm(project, "run", "check");
+  assert.equal(await succeed(["pack"]), `${ID}-1.0.0.zip\n`);
+  const { token } = await author("POST", "/v1/publishing-tokens", { name: "release" });
+  assert.match(
+    await succeed(["publish", `${ID}-1.0.0.zip`], { EXCERPTA_PUBLISHING_TOKEN: token }),
+    /waits for review/,
+  );
+  assert.match(await succeed(["publish"], { EXCERPTA_PUBLISHING_TOKEN: token }), /was published before/);
+  await administrator("POST", `/v1/packages/${ID}/1.0.0/review`, { decision: "approve" });
+});
+
+test("a reader connects it, agrees to run it, and it follows their files", async (t) => {
+  const [reader, { url: EXCERPTA_URL, faults }] = [await signUp(), await proxy(t)];
+  const first = start(["run", ID, notes], { EXCERPTA_URL });
+  const code = await eventually(() => /[A-Z]{4}-[A-Z]{4}/.exec(first.output));
+  await reader("POST", `/v1/device-requests/${code}/approval`, {});
+  assert.match((await first.ended).output, /with your own rights.*Add --yes/s);
+
+  faults.push(undefined, undefined, { status: 200, body: "other bytes" });
+  assert.match(
+    (await start(["run", ID, "--yes", notes], { EXCERPTA_URL }).ended).output,
+    /does not have the SHA-256/,
+  );
+  assert.deepEqual(await quotes(reader), []);
+
+  await succeed(["run", ID, "--yes", notes], { EXCERPTA_URL });
+  assert.deepEqual(await quotes(reader), [
+    "Walden|Economy|Simplify",
+    "Walden|Economy|Simplify",
+    "论语||学而时习之",
+  ]);
+
+  writeFileSync(join(notes, "读书/论语.MD"), Buffer.from("\ufeff==学==", "utf16le"));
+  const watching = start(["run", ID, "--", notes, "--watch"], { EXCERPTA_URL });
+  await eventually(() => watching.output.includes("save it as UTF-8"));
+  renameSync(join(notes, "walden.md"), join(home, "walden.md"));
+  writeFileSync(join(notes, "new.md"), "==Two\nlines==");
+  await eventually(async () => (await quotes(reader)).join() === "new||Two\nlines,论语||学而时习之");
+
+  await reader("DELETE", `/v1/installations/${ID}`);
+  writeFileSync(join(notes, "new.md"), "==Too late==");
+  assert.equal((await watching.ended).status, 1);
+});
