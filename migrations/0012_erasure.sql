@@ -52,13 +52,14 @@ $$;
 
 -- The caller has the workspace's own lock. A write that comes after this fails when it logs its changes.
 create function delete_workspace(workspace uuid) returns void language plpgsql as $$
+declare
+    installed text[];
 begin
     -- Waits for the writers under way, in the order in which they lock.
     delete from replacements where workspace_id = workspace;
     delete from providers where workspace_id = workspace;
     perform pg_advisory_xact_lock(index_lock_of(workspace));
-    update catalog_plugins set install_count = install_count - 1
-    where id = any(array(select plugin_id from installations where workspace_id = workspace and origin = 'catalog'));
+    installed := array(select plugin_id from installations where workspace_id = workspace and origin = 'catalog');
     delete from workspaces where id = workspace;
 
     -- These have no foreign key to follow.
@@ -76,6 +77,9 @@ begin
     delete from card_tags where workspace_id = workspace;
     delete from schedules where workspace_id = workspace;
     delete from reviews where workspace_id = workspace;
+
+    -- Last, because other workspaces' installs wait for these rows.
+    update catalog_plugins set install_count = install_count - 1 where id = any(installed);
 end
 $$;
 

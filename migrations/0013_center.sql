@@ -18,6 +18,8 @@ create type plugin_category as enum ('sync', 'import', 'export', 'flashcards', '
 
 create type package_status as enum ('pending', 'approved', 'rejected', 'withdrawn');
 
+create type package_file as (path text, sha256 text);
+
 -- A row stays for good, so a version never names other bytes.
 create table packages (
     plugin_id text collate "C" not null references catalog_plugins,
@@ -34,10 +36,11 @@ create table packages (
     permissions permission[] not null,
     keywords text[] not null,
     categories plugin_category[] not null,
-    -- These four are null once it is withdrawn.
+    -- These five are null once it is withdrawn.
     manifest text,
     readme_html text,
     changelog_html text,
+    files package_file[],
     zip bytea,
     primary key (plugin_id, version)
 );

@@ -69,6 +69,7 @@ const MATRIX: &[(&str, [u16; 9])] = &[
     ("denyDeviceRequest",    [401,   403,   403,   403,   403,     OK,   404,   404,   404]),
     ("searchCatalog",        [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
     ("getCatalogPlugin",     [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
+    ("getPackageContents",   [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
     ("downloadPackage",      [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
     ("publishPackage",       [401,   403,   403,   403,   403,     403,  403,   403,   OK]),
     ("listSubmissions",      [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),

@@ -85,7 +85,7 @@ fn a_publisher_has_a_quota_that_withdrawing_frees() {
 }
 
 #[test]
-fn a_publishing_token_publishes_until_it_is_revoked() {
+fn a_publishing_token_publishes_until_it_is_revoked_or_the_password_changes() {
     let (author, id) = (SERVER.sign_up(), new_plugin_id());
     let issued = author.post("/v1/publishing-tokens", json!({"name": "release"}));
     let workflow = author.with_token(&issued.field("token"));
@@ -93,7 +93,15 @@ fn a_publishing_token_publishes_until_it_is_revoked() {
     assert_eq!(column(&author.list("/v1/packages"), "pluginId"), [&*id]);
     assert!(author.list("/v1/publishing-tokens")[0]["lastUsedAt"].is_i64());
     author.delete(&format!("/v1/publishing-tokens/{}", issued.field("id"))).ok();
-    workflow.publish(&package(&manifest(&id, "1.0.1"))).problem(401, "token_invalid");
+    let next = package(&manifest(&id, "1.0.1"));
+    workflow.publish(&next).problem(401, "token_invalid");
+
+    let stolen =
+        author.with_token(&author.post("/v1/publishing-tokens", json!({"name": "b"})).field("token"));
+    author
+        .put("/v1/me/password", json!({"currentPassword": PASSWORD, "newPassword": "other words here"}))
+        .ok();
+    stolen.publish(&next).problem(401, "token_invalid");
 }
 
 #[test]

@@ -73,7 +73,8 @@ fn an_approval_installs_from_the_catalog_and_gives_one_token_once() {
     assert_eq!([&shown["installed"], &shown["permissions"]], [&json!(false), &json!(asked)]);
     let approval = format!("{}/approval", device.path());
     assert_eq!(owner.post(&approval, json!({"grant": ["flashcards:write"]})).pointers(), ["/grant/0"]);
-    owner.post(&approval, json!({"grant": ["flashcards:read"]})).ok();
+    owner.post(&approval, json!({"version": "0.9.0"})).problem(409, "version_changed");
+    owner.post(&approval, json!({"grant": ["flashcards:read"], "version": "1.0.0"})).ok();
     device.approve(&SERVER.sign_up()).problem(404, "not_found");
     assert_eq!(
         Device {

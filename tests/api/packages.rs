@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 use serde_json::json;
 
-use crate::{SERVER, with};
+use crate::{SERVER, column, with};
 
 #[test]
 fn a_zip_as_macos_or_windows_makes_it_is_as_good_as_a_clean_one() {
@@ -30,7 +30,10 @@ fn a_zip_as_macos_or_windows_makes_it_is_as_good_as_a_clean_one() {
         author
             .publish(&zip_with_modes(entries.map(|(name, text)| (&name[..], text.as_bytes(), FILE_MODE))))
             .ok();
-        author.get(&format!("/v1/packages/{id}/1.0.0")).field("readmeHtml")
+        let submission = author.get(&format!("/v1/packages/{id}/1.0.0"));
+        let paths = column(submission.ok()["files"].as_array().unwrap(), "path");
+        assert_eq!([&paths[0], paths.last().unwrap()], ["Readme.md", "manifest.json"]);
+        submission.field("readmeHtml")
     };
     for (folder, separator) in [("", "/"), (".", "/"), ("reader", "/"), ("阅读器", "\\")] {
         assert_eq!(messy(folder, separator), "<h1>标题</h1>\n<p>Text.</p>\n");
@@ -85,6 +88,7 @@ fn a_bad_manifest_or_readme_is_pointed_at() {
         ("keywords", json!(["a"; 11].as_slice()), "keywords"),
         ("keywords", json!(["\0"]), "keywords/0"),
         ("categories", json!(["sync", "games"]), "categories/1"),
+        ("categories", json!(["ai"; 8].as_slice()), "categories"),
         ("permissions", json!(["root"]), "permissions/0"),
     ] {
         assert_eq!(
@@ -93,7 +97,9 @@ fn a_bad_manifest_or_readme_is_pointed_at() {
         );
     }
     let (good, deep) = (good.to_string(), ">".repeat(100_000));
+    let swelling = format!("<p><b title=\"{}\">{}", "x".repeat(100_000), "<p>y".repeat(300));
     for (entries, pointer) in [
+        (&[("manifest.json", &*good), ("README.md", &swelling)][..], "/README.md"),
         (&[("README.md", "")][..], "/manifest.json"),
         (&[("a/b/manifest.json", &good), ("a/b/README.md", "")], "/manifest.json"),
         (&[("manifest.json", "{"), ("README.md", "")], "/manifest.json"),
@@ -102,6 +108,12 @@ fn a_bad_manifest_or_readme_is_pointed_at() {
         (&[("manifest.json", &good), ("README.md", ""), ("CHANGELOG.md", &deep)], "/CHANGELOG.md"),
     ] {
         assert_eq!(author.publish(&zip(entries)).pointers(), [pointer]);
+    }
+    let clean = zip(&[("manifest.json", &good), ("README.md", "")]);
+    let mut miscounted = clean.clone();
+    miscounted[clean.len() - 14..][..4].copy_from_slice(&[3, 0, 3, 0]);
+    for odd in [miscounted, [b"prefix", &clean[..]].concat()] {
+        assert_eq!(author.publish(&odd).pointers(), [""]);
     }
     assert!(author.publish(good.as_bytes()).problem(422, "validation_failed").contains("must be a ZIP"));
 }
@@ -133,7 +145,7 @@ fn nothing_in_a_readme_can_run() {
 }
 
 #[test]
-fn a_damaged_zip_is_refused_or_is_still_the_same_plugin() {
+fn a_damaged_zip_is_never_a_500_nor_another_plugin() {
     let (author, id) = (SERVER.sign_up(), new_plugin_id());
     let good = package(&manifest(&id, "1.0.0"));
     author.publish(&good).ok();

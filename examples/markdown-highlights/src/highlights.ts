@@ -2,14 +2,15 @@ import { createHash } from "node:crypto";
 import type { Item } from "@excerpta/sdk";
 
 const FRONT_MATTER = /^---\n.*?\n---(\n|$)/s;
-const FENCED_CODE = /^ *(`{3,}|~{3,}).*?(^ *\1|(?![\s\S]))/gms;
+const FENCED_CODE = /^ *(`{3,}(?![^\n]*`)|~{3,}).*?(^ *\1|(?![\s\S]))/gms;
 /** Within one paragraph, and no longer than an excerpt may be. */
-const WORDS = /(?:.|\n(?!\n)){1,20000}?/.source;
+const WORDS = /(?:(?!\s==\S).|\n(?!\n)){1,20000}?/.source;
 const PART = new RegExp(
   [
     "^(?<level>#{1,6}) (?=(?<heading>.*))",
-    // Inline code is matched only to be passed over.
-    "`[^`\\n]*`",
+    // Inline code and the targets of links are matched only to be passed over.
+    "(?<ticks>`+)[^`\\n]+\\k<ticks>",
+    "\\]\\([^)\\s]*",
     // With no space inside the marks, `a == b == c` is no highlight.
     `==(?![\\s=])(?<marked>${WORDS})(?<!\\s)==`,
     `<mark[^>\\n]*>(?<tagged>${WORDS})</mark>`,

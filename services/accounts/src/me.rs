@@ -90,7 +90,7 @@ impl Validate for PasswordChange {
 
 /// Change your password
 ///
-/// All your other sessions end. Plugins' tokens keep working.
+/// All your other sessions and your publishing tokens end. Plugins' tokens keep working.
 #[utoipa::path(
     put, path = "/v1/me/password", operation_id = "changePassword", tag = "Accounts",
     security(("userToken" = [])), request_body = PasswordChange,

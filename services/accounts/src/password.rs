@@ -36,7 +36,7 @@ pub async fn matches(password: &str, stored_hash: Option<&str>) -> Result<bool> 
     Ok(verdict.is_ok())
 }
 
-/// Sets a user's hash, and ends every session that the old password opened but `kept_session`.
+/// Sets a user's hash, and ends their publishing tokens and every session but `kept_session`.
 pub async fn replace(
     transaction: &mut PgConnection,
     user_id: Uuid,
@@ -47,7 +47,8 @@ pub async fn replace(
         .execute(&mut *transaction)
         .await?;
     sqlx::query!(
-        "delete from sessions where user_id = $1 and id is distinct from $2",
+        "with publishing as (delete from publishing_tokens where user_id = $1)
+         delete from sessions where user_id = $1 and id is distinct from $2",
         user_id,
         kept_session,
     )

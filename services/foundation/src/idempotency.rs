@@ -2,7 +2,7 @@
 //! sent again finds either both or neither.
 
 use anyhow::Context;
-use axum::body::Bytes;
+use axum::body::{Body, Bytes};
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
@@ -167,6 +167,10 @@ impl Answer {
         Ok(Self { status: StatusCode::OK, etag: None, body })
     }
 
+    pub fn no_content(etag: String) -> Self {
+        Self { status: StatusCode::NO_CONTENT, etag: Some(etag), body: Bytes::new() }
+    }
+
     pub fn created(body: &impl Serialize) -> Result<Self> {
         Ok(Self { status: StatusCode::CREATED, ..Self::ok(body)? })
     }
@@ -179,7 +183,8 @@ impl Answer {
 impl IntoResponse for Answer {
     fn into_response(self) -> Response {
         let etag = self.etag.map(|etag| [(header::ETAG, etag)]);
-        (self.status, etag, [(header::CONTENT_TYPE, "application/json")], self.body).into_response()
+        let content_type = (!self.body.is_empty()).then_some([(header::CONTENT_TYPE, "application/json")]);
+        (self.status, etag, content_type, Body::from(self.body)).into_response()
     }
 }
 

@@ -35,6 +35,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(device::approval::approve))
         .routes(routes!(catalog::search))
         .routes(routes!(catalog::get))
+        .routes(routes!(catalog::contents))
         .routes(routes!(catalog::download))
         .routes(routes!(publishing::publish, submissions::list_own))
         .routes(routes!(submissions::get, submissions::withdraw_version))

@@ -8,6 +8,7 @@ use excerpta_foundation::body::Upload;
 use excerpta_foundation::caller::{Allowed, AnyPlugin, Plugin};
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::etag::{Preconditions, Revision};
+use excerpta_foundation::idempotency::{Answer, IdempotencyKey};
 use excerpta_foundation::paging::{Page, PagingByName};
 use excerpta_foundation::params::{Filter, Path};
 use excerpta_foundation::write::{Lock, Write};
@@ -56,7 +57,7 @@ impl PartialSchema for StoredValue {
 /// With `If-Match` it is a compare-and-swap. Storage outlives an uninstall, unless the user erases the plugin's data.
 #[utoipa::path(
     put, path = "/v1/storage/{key}", operation_id = "putStorage", tag = "Storage",
-    security(("pluginToken" = [])), params(KeyPath, Preconditions), request_body = StoredValue,
+    security(("pluginToken" = [])), params(KeyPath, Preconditions, IdempotencyKey), request_body = StoredValue,
     responses(
         (status = 204, description = "It is stored.", headers(("ETag" = String, description = "The value's revision."))),
         (status = 409, description = "`quota_exhausted`: the plugin may keep 64 MiB, under 100,000 keys."),
@@ -67,13 +68,15 @@ pub async fn put(
     plugin: Allowed<AnyPlugin>,
     Path(path): Path<KeyPath>,
     guard: Preconditions,
+    idempotency_key: IdempotencyKey,
     body: Upload<MAX_VALUE_BYTES>,
-) -> Result<impl IntoResponse> {
+) -> Result<Answer> {
     let key = path.key()?;
     let value =
         body.decode().await?.0.read(|text| json::check_syntax(text).map(|()| text.trim().to_owned()))?;
     let revision = Uuid::new_v4();
-    let stored = plugin.write(Lock::Member, async |write| {
+    let attempt = idempotency_key.attempt(&plugin, value.as_bytes());
+    let stored = attempt.write(Lock::Member, async |write| {
         make_room(write, key, &guard, Some(&value)).await?;
         sqlx::query!(
             "insert into stored_values (workspace_id, plugin_id, key, revision, value, updated_at)
@@ -87,9 +90,9 @@ pub async fn put(
         )
         .execute(&mut *write.connection)
         .await?;
-        Ok(())
+        Ok(Answer::no_content(Revision(Some(revision)).to_string()))
     });
-    stored.await.map(|()| (StatusCode::NO_CONTENT, [(ETAG, Revision(Some(revision)).to_string())]))
+    stored.await
 }
 
 /// Checks the guard, and counts `value` in place of what the key has. It holds the plugin's storage until the commit.

@@ -31,5 +31,6 @@ export function pathPart(name: string, value: string): string {
   if (typeof value !== "string" || ["", ".", ".."].includes(value)) {
     throw new TypeError(`${name} must be a string other than "", "." and ".."`);
   }
+  if (/\p{Surrogate}/u.test(value)) throw new TypeError(`${name} must not hold half of a surrogate pair`);
   return value;
 }

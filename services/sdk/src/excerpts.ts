@@ -1,5 +1,6 @@
 import { pathPart } from "./address.js";
 import { ValidationError } from "./errors.js";
+import { Lines } from "./lines.js";
 import type { Transport } from "./transport.js";
 import type { Item, Schemas, StoredItem, SyncResult } from "./types.js";
 
@@ -7,6 +8,9 @@ const MAX_ITEMS = 20_000;
 const MAX_BYTES = 64 << 20;
 const PAGE_ITEMS = 5000;
 const PAGE_CHARACTERS = 4 << 20;
+
+/** Iterators and streams, which can be read only once. */
+const spent = new WeakSet<object>();
 
 export interface Source extends Details {
   key: string;
@@ -38,15 +42,15 @@ export interface Excerpts {
 export function excerpts(transport: Transport, warn: (message: string) => void): Excerpts {
   const { client } = transport;
   let registered: Promise<unknown> = Promise.resolve();
-  /** The last write to each source. They go in order, so that a retry cannot overwrite a later one. */
-  const lastWrites = new Map<string, Promise<unknown>>();
+  const lines = new Lines();
 
-  async function write(key: string, send: () => Promise<SyncResult>): Promise<SyncResult> {
-    const turn = Promise.all([registered, lastWrites.get(pathPart("A source's key", key))]).then(send);
-    const done = Promise.allSettled([turn, lastWrites.get(key)]);
-    lastWrites.set(key, done);
-    void done.then(() => lastWrites.get(key) === done && lastWrites.delete(key));
-    const result = await turn;
+  /** What is sent is taken at the call, because the caller may reuse its objects while this waits its turn. */
+  async function write<Body>(
+    key: string,
+    body: Promise<Body> | Body,
+    send: (body: Body) => Promise<SyncResult>,
+  ): Promise<SyncResult> {
+    const result = await lines.run(key, Promise.all([body, registered]), ([ready]) => send(ready));
     if (result.moved > 0) {
       warn(
         `${result.moved} items moved to ${JSON.stringify(key)} from other sources. An externalId must be ` +
@@ -56,17 +60,14 @@ export function excerpts(transport: Transport, warn: (message: string) => void):
     return result;
   }
 
-  async function replace(source: Source, items: Items, query: WriteOptions): Promise<SyncResult> {
-    const path = { key: source.key };
-    if (Array.isArray(items) && items.length <= MAX_ITEMS) {
-      const encoded = await transport.encode({ ...detailsOf(source), items });
-      if (encoded.size <= MAX_BYTES) {
-        const put = () => client.PUT("/v1/sources/{key}", { params: { path, query }, ...encoded });
-        return naming(items, 0, transport.data(put));
-      }
-    }
-    const { id } = await transport.send(detailsOf(source), (body) =>
-      client.POST("/v1/sources/{key}/replacements", { params: { path }, ...body }),
+  async function replaceInPages(
+    key: string,
+    details: Details,
+    items: Items,
+    query: WriteOptions,
+  ): Promise<SyncResult> {
+    const { id } = await transport.send(details, (body) =>
+      client.POST("/v1/sources/{key}/replacements", { params: { path: { key } }, ...body }),
     );
     let [number, total] = [0, 0];
     for await (const page of pagesOf(items)) {
@@ -94,38 +95,60 @@ export function excerpts(transport: Transport, warn: (message: string) => void):
       );
       return done;
     },
-    async replace(source, items, { dryRun } = {}) {
-      // A string is iterable too, and an empty one would empty the source.
-      if (
-        typeof items !== "object" ||
-        !(Symbol.iterator in Object(items) || Symbol.asyncIterator in Object(items))
-      ) {
-        throw new TypeError("`items` must be an array or an iterable");
-      }
-      // The caller may reuse its array while this waits its turn.
-      const own = Array.isArray(items) ? items.slice() : items;
-      return write(source.key, () => replace(source, own, { dryRun }));
-    },
-    async patch(source, changes, { dryRun } = {}) {
-      const params = { path: { key: source.key }, query: { dryRun } };
-      const encoded = transport.encode({ ...detailsOf(source), ...changes });
-      return write(source.key, async () => {
-        const body = await encoded;
+    async replace(source, given, { dryRun } = {}) {
+      const [key, details, items] = [keyOf(source.key), detailsOf(source), take(given)];
+      const params = { path: { key }, query: { dryRun } };
+      const whole =
+        Array.isArray(items) && items.length <= MAX_ITEMS
+          ? transport.encode({ ...details, items })
+          : undefined;
+      return write(key, whole, (body) => {
+        if (!body || body.size > MAX_BYTES) return replaceInPages(key, details, items, params.query);
         return naming(
-          changes.upsert ?? [],
+          body.body.items,
           0,
-          transport.data(() => client.PATCH("/v1/sources/{key}", { params, ...body })),
+          transport.data(() => client.PUT("/v1/sources/{key}", { params, ...body })),
         );
       });
     },
+    async patch(source, changes, { dryRun } = {}) {
+      const params = { path: { key: keyOf(source.key) }, query: { dryRun } };
+      return write(params.path.key, transport.encode({ ...detailsOf(source), ...changes }), (body) =>
+        naming(
+          body.body.upsert ?? [],
+          0,
+          transport.data(() => client.PATCH("/v1/sources/{key}", { params, ...body })),
+        ),
+      );
+    },
     sources: () => transport.all((cursor) => client.GET("/v1/sources", { params: { query: { cursor } } })),
     async items(key) {
-      const path = { key: pathPart("A source's key", key) };
+      const path = { key: keyOf(key) };
       return transport.all((cursor) =>
         client.GET("/v1/sources/{key}/items", { params: { path, query: { cursor } } }),
       );
     },
   };
+}
+
+function keyOf(key: string): string {
+  return pathPart("A source's key", key);
+}
+
+/** Refuses what would pass for an empty list, and so empty the source. */
+function take(items: Items): Items {
+  if (Array.isArray(items)) return items.slice();
+  if (
+    typeof items !== "object" ||
+    items === null ||
+    !(Symbol.iterator in items || Symbol.asyncIterator in items)
+  ) {
+    throw new TypeError("`items` must be an array or an iterable");
+  }
+  if (spent.has(items))
+    throw new TypeError("This iterator was given to `replace` before, and is spent. Make a new one.");
+  if (["next", "getReader", "pipe"].some((method) => method in items)) spent.add(items);
+  return items;
 }
 
 function detailsOf({ title, author, url }: Details): Details {

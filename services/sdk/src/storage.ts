@@ -1,5 +1,6 @@
 import { pathPart } from "./address.js";
 import { ExcerptaError } from "./errors.js";
+import { Lines } from "./lines.js";
 import type { Transport } from "./transport.js";
 
 export type JsonValue = null | boolean | number | string | JsonValue[] | { [key: string]: JsonValue };
@@ -20,6 +21,7 @@ const ABSENT = '"none"';
 
 export function storage(transport: Transport): PluginStorage {
   const { client } = transport;
+  const lines = new Lines();
   const paramsOf = (key: string): { path: { key: string } } => ({
     path: { key: pathPart("A storage key", key) },
   });
@@ -42,11 +44,15 @@ export function storage(transport: Transport): PluginStorage {
     async set(key, value, { ifMatch } = {}) {
       if (value === undefined) throw new TypeError("`undefined` is not JSON. Use `delete`.");
       const params = { ...paramsOf(key), header: { "If-Match": ifMatch } };
-      await transport.send(value, (body) => client.PUT("/v1/storage/{key}", { params, ...body }));
+      await lines.run(key, transport.encode(value), (body) =>
+        transport.data(() => client.PUT("/v1/storage/{key}", { params, ...body })),
+      );
     },
     async delete(key) {
       const params = paramsOf(key);
-      await transport.data(() => client.DELETE("/v1/storage/{key}", { params }));
+      await lines.run(key, Promise.resolve(), () =>
+        transport.data(() => client.DELETE("/v1/storage/{key}", { params })),
+      );
     },
     async keys(prefix) {
       const stored = await transport.all((cursor) =>

@@ -136,7 +136,7 @@ export class Transport {
 function isPassing({ status = 0, code }: ExcerptaError): boolean {
   return [408, 429, 503].includes(status)
     ? code !== "quota_exhausted"
-    : status >= 502 && code === "unexpected_answer";
+    : status >= 500 && code === "unexpected_answer";
 }
 
 function retryAfter(response: Response): number {

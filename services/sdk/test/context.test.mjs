@@ -67,6 +67,30 @@ test("a fetch that throws half-way changes nothing, and neither does what is no 
   assert.deepEqual(counts(await excerpts.replace(book, numbered(2))), [0, 0, 0]);
 });
 
+test("what is sent is taken at the call, and a spent iterator empties nothing", async () => {
+  const { excerpts } = await reader();
+  const [source, items] = [{ key: "a" }, numbered(2)];
+  const written = excerpts.replace(source, items);
+  [source.key, items[0].quote, items.length] = ["b", "Changed.", 0];
+  await assert.rejects(excerpts.patch(source, { upsert: [{ time: 1n }] }), /BigInt/);
+  await written;
+  const once = numbered(1).values();
+  await excerpts.replace({ key: "a" }, once, { dryRun: true });
+  await assert.rejects(excerpts.replace({ key: "a" }, once), /is spent/);
+  assert.deepEqual(counts(await excerpts.replace({ key: "a" }, numbered(2))), [0, 0, 0]);
+});
+
+test("a stored value whose answer is lost is neither swapped twice nor written late", async (t) => {
+  const { url, faults } = await proxy(t);
+  const { storage } = await connect({ url, token: (await installed()).token });
+  const { etag } = await storage.entry("key");
+  faults.push("lose the answer");
+  await storage.set("key", 1, { ifMatch: etag });
+  faults.push({ status: 500, body: "Proxy error" });
+  await Promise.all([storage.set("key", 2), storage.set("key", 3)]);
+  assert.equal(await storage.get("key"), 3);
+});
+
 test("an error names the item and the field, on any page", async () => {
   const { excerpts } = await reader();
   const items = numbered(5002).with(5001, { externalId: "bad", quote: " " });

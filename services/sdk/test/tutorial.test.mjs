@@ -51,7 +51,10 @@ before(async () => {
     join(notes, "walden.md"),
     "\ufeff---\r\ntitle: ==no==\r\n---\r\n# Walden\r\n\r\n## Economy\r\n\r\n==Simplify==, ==Simplify==. If a == b == c, `==no==`.\r\n\r\n```\r\n==no==\r\n```\r\n",
   );
-  writeFileSync(join(notes, "读书/论语.MD"), "子曰：<mark>学而时习之</mark>");
+  writeFileSync(
+    join(notes, "读书/论语.MD"),
+    "```a``` ![](data:AA==) if a==b 子曰：<mark>学而时习之</mark> and ==不亦说乎==",
+  );
 });
 after(() => rmSync(home, { recursive: true }));
 
@@ -102,7 +105,7 @@ test("a reader connects it, agrees to run it, and it follows their files", async
   await reader("POST", `/v1/device-requests/${code}/approval`, {});
   assert.match((await first.ended).output, /with your own rights.*Add --yes/s);
 
-  faults.push(undefined, undefined, { status: 200, body: "other bytes" });
+  faults.push(undefined, undefined, undefined, { status: 200, body: "other bytes" });
   assert.match(
     (await start(["run", ID, "--yes", notes], { EXCERPTA_URL }).ended).output,
     /does not have the SHA-256/,
@@ -113,6 +116,7 @@ test("a reader connects it, agrees to run it, and it follows their files", async
   assert.deepEqual(await quotes(reader), [
     "Walden|Economy|Simplify",
     "Walden|Economy|Simplify",
+    "论语||不亦说乎",
     "论语||学而时习之",
   ]);
 
@@ -121,7 +125,9 @@ test("a reader connects it, agrees to run it, and it follows their files", async
   await eventually(() => watching.output.includes("save it as UTF-8"));
   renameSync(join(notes, "walden.md"), join(home, "walden.md"));
   writeFileSync(join(notes, "new.md"), "==Two\nlines==");
-  await eventually(async () => (await quotes(reader)).join() === "new||Two\nlines,论语||学而时习之");
+  await eventually(
+    async () => (await quotes(reader)).join() === "new||Two\nlines,论语||不亦说乎,论语||学而时习之",
+  );
 
   await reader("DELETE", `/v1/installations/${ID}`);
   writeFileSync(join(notes, "new.md"), "==Too late==");

@@ -10,7 +10,8 @@ use rawzip::{CompressionMethod, ZipArchive, ZipFileHeaderRecord, ZipSliceArchive
 
 const MAX_ENTRIES: usize = 512;
 const MAX_INFLATED_BYTES: usize = 32 << 20;
-const MAX_NAME_BYTES: usize = 512;
+/// As much as a file system takes for one name.
+const MAX_NAME_BYTES: usize = 255;
 /// macOS adds an entry for each file and folder.
 const MAX_CLUTTER: usize = 2 * MAX_ENTRIES;
 const CLUTTER: [&str; 4] = ["__macosx", ".ds_store", "thumbs.db", "desktop.ini"];
@@ -22,7 +23,7 @@ pub fn unpack(bytes: &[u8]) -> Result<Files> {
     let not_a_zip = |error: rawzip::Error| Error::invalid("", format!("must be a ZIP file ({error})"));
     let archive = ZipArchive::from_slice(bytes).map_err(not_a_zip)?;
     let (mut entries, mut names, mut files) = (archive.entries(), Names::default(), Files::new());
-    let (mut counts, mut room) = ([0, 0], MAX_INFLATED_BYTES);
+    let (mut counts, mut room, mut first_offset) = ([0, 0], MAX_INFLATED_BYTES, None::<u64>);
     while let Some(entry) = entries.next_entry().map_err(not_a_zip)? {
         // Windows PowerShell writes backslashes.
         let raw: Vec<u8> = entry
@@ -38,6 +39,7 @@ pub fn unpack(bytes: &[u8]) -> Result<Files> {
         if counts[0] > MAX_ENTRIES || counts[1] > MAX_CLUTTER {
             return Err(refusal(&name, format!("is past the limit of {MAX_ENTRIES} entries")));
         }
+        first_offset = first_offset.into_iter().chain([entry.local_header_offset()]).min();
         let is_folder = name.ends_with('/');
         let content = names.add(&raw, is_folder).and_then(|()| inflate(&archive, &entry, room));
         let content = content.map_err(|cause| refusal(&name, cause))?;
@@ -45,6 +47,15 @@ pub fn unpack(bytes: &[u8]) -> Result<Files> {
         if !is_folder && !is_clutter {
             files.insert(parts_of(&raw).map(String::from_utf8_lossy).collect::<Vec<_>>().join("/"), content);
         }
+    }
+    // Other programs go by the count, and would find other entries.
+    if (counts[0] + counts[1]) as u64 != archive.entries_hint()
+        || first_offset.is_some_and(|offset| offset > 0)
+    {
+        return Err(Error::invalid(
+            "",
+            "must be a ZIP file with nothing before it, and as many entries as it claims",
+        ));
     }
     Ok(without_top_folder(files))
 }
@@ -67,10 +78,9 @@ impl Names {
         if name.starts_with(b"/") || name.contains(&b':') || parts_of(name).any(|part| part == b"..") {
             return Err("leads out of the package".into());
         }
-        if name.len() > MAX_NAME_BYTES || name.iter().any(u8::is_ascii_control) {
-            return Err(format!(
-                "must have a name of up to {MAX_NAME_BYTES} bytes with no control character"
-            ));
+        let is_nameless = !is_folder && parts_of(name).next().is_none();
+        if is_nameless || name.len() > MAX_NAME_BYTES || name.iter().any(u8::is_ascii_control) {
+            return Err(format!("must have a path of 1 to {MAX_NAME_BYTES} bytes with no control character"));
         }
         // Names from a Chinese Windows are not UTF-8.
         let lowered =

@@ -18,7 +18,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::PackagePath;
 use super::download::{self, Zip};
 use super::listing::{Listing, Standing};
-use super::package::Category;
+use super::package::{Category, PackageFile};
 use crate::manifest::{Manifest, PluginPath};
 
 type CatalogPaging = Paging<Standing, 200, 30>;
@@ -147,6 +147,38 @@ pub async fn get(State(app): State<App>, Path(path): Path<PluginPath>) -> Result
     versions.sort_by_cached_key(|it| Reverse(semver::Version::parse(&it.version).ok()));
     let readme_html = texts.readme_html.ok_or_else(not_listed)?;
     Ok(Json(CatalogPage { plugin, readme_html, changelog_html: texts.changelog_html, versions }))
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(examples(json!({"sha256": "9f86d081…", "files": [{"path": "index.mjs", "sha256": "2c26b46b…"}]})))]
+pub struct PackageContents {
+    /// Of the ZIP.
+    sha256: String,
+    files: Vec<PackageFile>,
+}
+
+/// List a version's files
+///
+/// Programs differ in what they find in a ZIP. One that takes only these files, by their hashes, has what was reviewed.
+#[utoipa::path(
+    get, path = "/v1/catalog/{pluginId}/{version}", operation_id = "getPackageContents", tag = "Catalog", params(PackagePath),
+    responses(
+        (status = 200, description = "The hashes.", body = PackageContents),
+        (status = 404, description = "`not_found`: it is not approved."),
+    ),
+)]
+pub async fn contents(
+    State(app): State<App>,
+    Path(path): Path<PackagePath>,
+) -> Result<Json<PackageContents>> {
+    let (plugin_id, version) = path.checked()?;
+    let contents = sqlx::query_as!(
+        PackageContents,
+        r#"select sha256, files as "files!: _" from packages where plugin_id = $1 and version = $2 and status = 'approved'"#,
+        plugin_id,
+        version,
+    );
+    contents.fetch_optional(app.site_database().pool()).await?.map(Json).ok_or_else(not_listed)
 }
 
 /// Download a version

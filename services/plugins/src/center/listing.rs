@@ -113,8 +113,8 @@ pub async fn refresh(transaction: &mut PgConnection, plugin_id: &str) -> Result<
         .into_iter()
         .max_by_key(|version| semver::Version::parse(version).ok());
     sqlx::query!(
-        "with plugin as (update catalog_plugins set version = $2 where id = $1)
-         update site set catalog_revision = catalog_revision + 1",
+        "with plugin as (update catalog_plugins set version = $2 where id = $1 and version is distinct from $2 returning id)
+         update site set catalog_revision = catalog_revision + 1 where exists (table plugin)",
         plugin_id,
         highest,
     )

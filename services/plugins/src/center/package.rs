@@ -14,6 +14,7 @@ use crate::manifest::Manifest;
 
 const MAX_TEXT_BYTES: usize = 256 << 10;
 const MAX_KEYWORDS: usize = 10;
+const MAX_CATEGORIES: usize = 7;
 const MANIFEST: &str = "manifest.json";
 
 text_rules! {
@@ -43,6 +44,7 @@ pub struct CatalogFields {
     pub description: String,
     #[schema(value_type = Option<Vec<Keyword>>, inline, max_items = 10)]
     pub keywords: Option<Vec<String>>,
+    #[schema(max_items = 7)]
     pub categories: Option<Vec<Category>>,
 }
 
@@ -59,8 +61,21 @@ pub struct Package {
     pub manifest: PackageManifest,
     pub readme_html: String,
     pub changelog_html: Option<String>,
+    pub files: Vec<PackageFile>,
     pub sha256: String,
     pub zip: Vec<u8>,
+}
+
+/// A file as the service found it: without the top folder, and without what macOS and Windows add.
+#[derive(Debug, Serialize, ToSchema, sqlx::Type)]
+#[sqlx(type_name = "package_file")]
+pub struct PackageFile {
+    path: String,
+    sha256: String,
+}
+
+fn sha256_of(bytes: &[u8]) -> String {
+    digest(&SHA256, bytes).as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 impl Package {
@@ -74,7 +89,11 @@ impl Package {
             manifest: PackageManifest::read(text_of(&files, MANIFEST)?.ok_or_else(|| missing(MANIFEST))?)?,
             readme_html: html_of("README.md")?.ok_or_else(|| missing("README.md"))?,
             changelog_html: html_of("CHANGELOG.md")?,
-            sha256: digest(&SHA256, &zip).as_ref().iter().map(|byte| format!("{byte:02x}")).collect(),
+            files: files
+                .iter()
+                .map(|(path, bytes)| PackageFile { path: path.clone(), sha256: sha256_of(bytes) })
+                .collect(),
+            sha256: sha256_of(&zip),
             zip,
         })
     }
@@ -114,6 +133,9 @@ impl CatalogFields {
         violations.check("/description", Description::RULE.check(&self.description));
         for (index, keyword) in self.keywords.iter().flatten().enumerate() {
             violations.check(format_args!("/keywords/{index}"), Keyword::RULE.check(keyword));
+        }
+        if self.categories.as_ref().is_some_and(|categories| categories.len() > MAX_CATEGORIES) {
+            violations.add("/categories", format!("must have at most {MAX_CATEGORIES} entries"));
         }
         if self.keywords.as_ref().is_some_and(|keywords| keywords.len() > MAX_KEYWORDS) {
             violations.add("/keywords", format!("must have at most {MAX_KEYWORDS} entries"));

@@ -11,7 +11,7 @@ use sqlx::PgConnection;
 use uuid::Uuid;
 
 use super::download::Zip;
-use super::package::{Category, Package, PackageManifest};
+use super::package::{Category, Package, PackageFile, PackageManifest};
 use super::submissions::{self, Submission};
 
 const MAX_ZIP_BYTES: usize = 16 << 20;
@@ -78,8 +78,8 @@ async fn store(transaction: &mut PgConnection, publisher_id: Uuid, package: &Pac
     sqlx::query!(
         "insert into packages (
              id, plugin_id, version, name, description, permissions, keywords, categories, manifest,
-             readme_html, changelog_html, sha256, zip, size
-         ) values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, length($13::bytea))",
+             readme_html, changelog_html, sha256, zip, size, files
+         ) values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, length($13::bytea), $14)",
         Uuid::now_v7(),
         plugin.id,
         plugin.version,
@@ -93,6 +93,7 @@ async fn store(transaction: &mut PgConnection, publisher_id: Uuid, package: &Pac
         package.changelog_html,
         package.sha256,
         package.zip,
+        &package.files as &[PackageFile],
     )
     .execute(&mut *transaction)
     .await?;
@@ -125,7 +126,8 @@ async fn check_quota(transaction: &mut PgConnection, publisher_id: Uuid) -> Resu
     let used = sqlx::query!(
         r#"select count(*) as "versions!",
                coalesce(sum(
-                   size + pg_column_size(manifest) + pg_column_size(readme_html) + coalesce(pg_column_size(changelog_html), 0)
+                   size + pg_column_size(manifest) + pg_column_size(files) + pg_column_size(readme_html)
+                       + coalesce(pg_column_size(changelog_html), 0)
                ), 0) as "bytes!"
            from packages where plugin_id = any(array(select id from catalog_plugins where publisher_id = $1))"#,
         publisher_id,

@@ -18,7 +18,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::download::{self, Zip};
-use super::package::Category;
+use super::package::{Category, PackageFile};
 use super::{PackagePath, listing};
 use crate::manifest::PluginPath;
 
@@ -69,13 +69,17 @@ pub struct Submission {
     submitted_at: i64,
     #[schema(required)]
     reviewed_at: Option<i64>,
-    /// Sanitized. Only `getSubmission` gives this and the next.
+    /// Sanitized. Only `getSubmission` gives this and the next two.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     readme_html: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     changelog_html: Option<String>,
+    /// What a reader would run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    files: Option<Vec<PackageFile>>,
 }
 
 async fn select(connection: &mut PgConnection, ids: &[Uuid], with_texts: bool) -> Result<Vec<Submission>> {
@@ -85,7 +89,8 @@ async fn select(connection: &mut PgConnection, ids: &[Uuid], with_texts: bool) -
                permissions as "permissions: _", categories as "categories: _",
                (select email from users where id = (select publisher_id from catalog_plugins where id = plugin_id)) as publisher,
                epoch_ms(submitted_at) as "submitted_at!", epoch_ms(reviewed_at) as reviewed_at,
-               case when $2 then readme_html end as readme_html, case when $2 then changelog_html end as changelog_html
+               case when $2 then readme_html end as readme_html, case when $2 then changelog_html end as changelog_html,
+               case when $2 then files end as "files: _"
            from unnest($1::uuid[]) as wanted, lateral (select * from packages where id = wanted limit 1) p"#,
         ids,
         with_texts,
@@ -107,16 +112,24 @@ pub async fn find(connection: &mut PgConnection, plugin_id: &str, version: &str)
     Ok(select(connection, &[id], false).await?.remove(0))
 }
 
-/// A transaction that holds the plugin, for its publisher or an administrator.
-async fn hold(app: &App, user_id: Uuid, plugin_id: &str) -> Result<PgTransaction<'static>> {
-    let mut transaction = app.site_database().pool().begin().await?;
-    let held = sqlx::query!(
+/// For its publisher and the administrators. To others it does not exist.
+async fn check_access(connection: &mut PgConnection, user_id: Uuid, plugin_id: &str) -> Result<()> {
+    let found = sqlx::query!(
         "select id from catalog_plugins
-         where id = $1 and (publisher_id = $2 or (select administrator from users where id = $2)) for no key update",
+         where id = $1 and (publisher_id = $2 or (select administrator from users where id = $2))",
         plugin_id,
         user_id,
     );
-    held.fetch_optional(&mut *transaction).await?.ok_or_else(|| Error::not_found("package"))?;
+    found.fetch_optional(connection).await?.map(drop).ok_or_else(|| Error::not_found("package"))
+}
+
+/// A transaction in which nobody else changes the plugin's versions.
+async fn hold(app: &App, user_id: Uuid, plugin_id: &str) -> Result<PgTransaction<'static>> {
+    let mut transaction = app.site_database().pool().begin().await?;
+    check_access(&mut transaction, user_id, plugin_id).await?;
+    sqlx::query!("select from catalog_plugins where id = $1 for no key update", plugin_id)
+        .execute(&mut *transaction)
+        .await?;
     Ok(transaction)
 }
 
@@ -186,9 +199,10 @@ pub async fn get(
     Path(path): Path<PackagePath>,
 ) -> Result<Json<Submission>> {
     let (plugin_id, version) = path.checked()?;
-    let mut transaction = hold(&app, user.id, plugin_id).await?;
-    let id = id_of(&mut transaction, plugin_id, version).await?;
-    Ok(Json(select(&mut transaction, &[id], true).await?.remove(0)))
+    let mut connection = app.site_database().pool().acquire().await?;
+    check_access(&mut connection, user.id, plugin_id).await?;
+    let id = id_of(&mut connection, plugin_id, version).await?;
+    Ok(Json(select(&mut connection, &[id], true).await?.remove(0)))
 }
 
 /// Download a submission
@@ -204,7 +218,7 @@ pub async fn get(
 )]
 pub async fn download(State(app): State<App>, user: User, Path(path): Path<PackagePath>) -> Result<Response> {
     let (plugin_id, version) = path.checked()?;
-    hold(&app, user.id, plugin_id).await?.rollback().await?;
+    check_access(&mut *app.site_database().pool().acquire().await?, user.id, plugin_id).await?;
     download::send(app, plugin_id, version, false).await
 }
 
@@ -313,7 +327,8 @@ pub async fn withdraw_plugin(
 async fn withdraw(app: &App, user: User, plugin_id: &str, version: Option<&str>) -> Result<StatusCode> {
     let mut transaction = hold(app, user.id, plugin_id).await?;
     let withdrawn = sqlx::query!(
-        "update packages set status = 'withdrawn', zip = null, readme_html = null, changelog_html = null, manifest = null
+        "update packages
+         set status = 'withdrawn', zip = null, files = null, readme_html = null, changelog_html = null, manifest = null
          where plugin_id = $1 and ($2::text is null or version = $2)",
         plugin_id,
         version,

@@ -155,6 +155,8 @@ async fn describe(
 pub struct DeviceApproval {
     /// What the user agreed to. It becomes the installation's grant, for all of its tokens.
     grant: Option<Vec<Permission>>,
+    /// The one that the user was shown. If the plugin has another by now, the answer is a 409.
+    version: Option<String>,
     /// As when installing.
     adopt: Option<bool>,
 }
@@ -169,7 +171,7 @@ impl Validate for DeviceApproval {}
     security(("userToken" = ["owner"])), params(CodePath), request_body = DeviceApproval,
     responses(
         (status = 200, description = "The installation.", body = Installation),
-        (status = 409, description = "`plugin_unknown`, or `other_origin`."),
+        (status = 409, description = "`plugin_unknown`, `version_changed` or `other_origin`."),
         Refusals,
     ),
 )]
@@ -177,10 +179,14 @@ pub async fn approve(
     State(app): State<App>,
     owner: Member<Owner>,
     Path(path): Path<CodePath>,
-    Valid(DeviceApproval { grant, adopt }): Valid<DeviceApproval>,
+    Valid(DeviceApproval { grant, version, adopt }): Valid<DeviceApproval>,
 ) -> Result<Json<Installation>> {
     let (mut transaction, request) = path.hold(&app, &owner).await?;
     let plugin = describe(&mut transaction, &owner, &request).await?;
+    if version.is_some_and(|shown| shown != plugin.version) {
+        let detail = format!("The plugin is at version {} now. Look at what that asks for.", plugin.version);
+        return Err(Error::new(Kind::Conflict, "version_changed", detail));
+    }
     let grant =
         grant.map(|grant| checked_grant(&grant, &plugin.requested_permissions, "/grant")).transpose()?;
     let installation = if plugin.installed {
@@ -188,9 +194,15 @@ pub async fn approve(
             .apply(&mut transaction, &owner, &plugin.plugin_id)
             .await?
     } else {
-        NewInstallation { plugin_id: Some(plugin.plugin_id), grant, adopt, ..Default::default() }
-            .install(&mut transaction, &owner)
-            .await?
+        NewInstallation {
+            plugin_id: Some(plugin.plugin_id),
+            version: Some(plugin.version),
+            grant,
+            adopt,
+            ..Default::default()
+        }
+        .install(&mut transaction, &owner)
+        .await?
     };
     // Redeeming lifts the expiry.
     let token = NewToken {

@@ -41,6 +41,9 @@ export async function check(): Promise<{ manifest: Manifest; files: Record<strin
   const names = (await readdir(".")).filter((name) => PACKED_AS_THEY_ARE.test(name)).sort();
   if (!names.some((name) => name.toLowerCase() === "readme.md"))
     throw new Failure("A plugin needs a README.md.");
+  if (!/^[\w-][\w.-]*\.mjs$/.test(manifest.main ?? MAIN)) {
+    throw new Failure(`manifest.json/main: leave it out, or make it a name such as ${MAIN}.`);
+  }
   const files = Object.fromEntries(
     await Promise.all(names.map(async (name) => [name, await readFile(name)])),
   );

@@ -1,9 +1,11 @@
 import { hostname } from "node:os";
+import { posix } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { unzipSync } from "fflate";
 import type { Address } from "../address.js";
 import { authorize } from "../device.js";
 import { Transport } from "../transport.js";
+import type { Schemas } from "../types.js";
 import { Failure, service } from "./failure.js";
 import { host } from "./host.js";
 import { MAIN, parseManifest } from "./manifest.js";
@@ -19,9 +21,8 @@ export async function run(
   const where = service(address);
   const [catalog, remembered] = [new Transport(where), new Remembered(where, pluginId)];
   const { client } = catalog;
-  const { versions } = await catalog.data(() =>
-    client.GET("/v1/catalog/{pluginId}", { params: { path: { pluginId } } }),
-  );
+  // An unknown id is told of before the user is asked to approve anything.
+  await catalog.data(() => client.GET("/v1/catalog/{pluginId}", { params: { path: { pluginId } } }));
   const { token, installation } = await remembered.connect(() =>
     authorize({ ...where, pluginId, deviceName: hostname() }),
   );
@@ -32,14 +33,12 @@ export async function run(
       `Your ${pluginId} is installed from your own manifest, so the catalog's code is not it.`,
     );
   }
-  const listed = versions.find((candidate) => candidate.version === version);
-  if (!listed)
+  if (installation.withdrawn)
     throw new Failure(`${pluginId} ${version} was withdrawn. Change its version in your workspace.`);
+  const params = { path: { pluginId, version } };
+  const listed = await catalog.data(() => client.GET("/v1/catalog/{pluginId}/{version}", { params }));
   const download = () =>
-    client.GET("/v1/catalog/{pluginId}/{version}/download", {
-      params: { path: { pluginId, version } },
-      parseAs: "arrayBuffer",
-    });
+    client.GET("/v1/catalog/{pluginId}/{version}/download", { params, parseAs: "arrayBuffer" });
   const zip = new Uint8Array(await catalog.data(download));
   if (sha256(zip) !== listed.sha256)
     throw new Failure("The download does not have the SHA-256 that the catalog gives. Nothing was run.");
@@ -53,9 +52,10 @@ export async function run(
     if (!isAgreed) await ask();
     await remembered.keep({ agreedSha256: listed.sha256 });
   }
-  const files = unpack(zip);
+  const files = unpack(zip, listed.files);
   const manifest = Object.entries(files).find(([name]) => name.toLowerCase() === "manifest.json")?.[1];
-  await host(files, parseManifest(manifest ?? new Uint8Array()).main ?? MAIN, { ...where, token, args });
+  const { main = MAIN } = parseManifest(manifest ?? new Uint8Array());
+  await host(files, posix.normalize(String(main)), { ...where, token, args });
 }
 
 async function ask(): Promise<void> {
@@ -65,13 +65,17 @@ async function ask(): Promise<void> {
   if (!/^y(es)?$/i.test(answer.trim())) throw new Failure("Nothing was run.");
 }
 
-/** The files in the folder of the topmost manifest. */
-function unpack(zip: Uint8Array): Record<string, Uint8Array> {
-  const files = Object.entries(unzipSync(zip)).map(
-    ([name, bytes]) => [name.replaceAll("\\", "/"), bytes] as const,
-  );
-  const tops = files.flatMap(([name]) => /^(|.*\/)manifest\.json$/i.exec(name)?.[1] ?? []);
-  const [top = ""] = tops.sort((a, b) => a.length - b.length);
-  const own = files.filter(([name]) => name.startsWith(top) && !name.endsWith("/"));
-  return Object.fromEntries(own.map(([name, bytes]) => [name.slice(top.length), bytes]));
+/** Takes the files that the service found, by their hashes, so that no other reading of the ZIP can run. */
+function unpack(zip: Uint8Array, listed: Schemas["PackageFile"][]): Record<string, Uint8Array> {
+  try {
+    const byHash = new Map(Object.values(unzipSync(zip)).map((bytes) => [sha256(bytes), bytes]));
+    const fileOf = ({ path, sha256 }: Schemas["PackageFile"]): [string, Uint8Array] => {
+      const bytes = byHash.get(sha256);
+      if (!bytes) throw new Error(`${path} is not in it`);
+      return [path, bytes];
+    };
+    return Object.fromEntries(listed.map(fileOf));
+  } catch (error) {
+    throw new Failure(`The package cannot be unpacked: ${(error as Error).message}.`);
+  }
 }
