@@ -24,7 +24,7 @@ export interface Highlights {
 }
 
 export function highlightsIn(key: string, markdown: string): Highlights {
-  const prose = markdown.replaceAll("\r\n", "\n").replace(FRONT_MATTER, "").replace(FENCED_CODE, "");
+  const prose = markdown.replace(/\r\n?/g, "\n").replace(FRONT_MATTER, "").replace(FENCED_CODE, "");
   const found: Highlights = { title: undefined, items: [] };
   const repeats = new Map<string, number>();
   let location: string | undefined;
@@ -35,10 +35,11 @@ export function highlightsIn(key: string, markdown: string): Highlights {
     }
     const quote = (groups.marked ?? groups.tagged)?.trim();
     if (!quote) continue;
-    // An id made of the words stays the same when lines are added above them, and the file's part keeps it unique.
-    const repeat = repeats.get(quote) ?? 0;
-    repeats.set(quote, repeat + 1);
-    found.items.push({ externalId: `${hash(key)}:${hash(quote)}-${repeat}`, quote, location });
+    // An id made of the words stays the same when they are moved or wrapped anew, and the file's part keeps it unique.
+    const words = quote.normalize().replace(/\s+/g, " ");
+    const repeat = repeats.get(words) ?? 0;
+    repeats.set(words, repeat + 1);
+    found.items.push({ externalId: `${hash(key)}:${hash(words)}-${repeat}`, quote, location });
   }
   return found;
 }

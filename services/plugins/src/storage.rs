@@ -202,8 +202,8 @@ pub struct StoredKey {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct KeyFilter {
-    /// Only the keys that start so.
-    #[param(value_type = PluginId, inline, required = false)]
+    /// Only the keys that start so. An empty one takes all.
+    #[param(nullable = false)]
     prefix: Option<String>,
 }
 

@@ -128,6 +128,8 @@ test("a reader connects it, agrees to run it, and it follows their files", async
   await eventually(
     async () => (await quotes(reader)).join() === "new||Two\nlines,论语||不亦说乎,论语||学而时习之",
   );
+  writeFileSync(join(notes, "new.md"), "==Two \rlines==");
+  await eventually(() => watching.output.includes("new.md: 0 new, 1 changed, 0 removed"));
 
   await reader("DELETE", `/v1/installations/${ID}`);
   writeFileSync(join(notes, "new.md"), "==Too late==");
