@@ -12,4 +12,4 @@ const manifest = JSON.stringify(schemas.PackageManifest, inline);
 
 await mkdir(folder, { recursive: true });
 await writeFile(new URL("api.ts", folder), astToString(await openapiTS(spec)));
-await writeFile(new URL("manifest.ts", folder), `export const manifestSchema: object = ${manifest};\n`);
+await writeFile(new URL("manifest.ts", folder), `export const manifestSchema = ${manifest};\n`);

@@ -58,6 +58,8 @@ fn a_dangerous_entry_is_named_and_nothing_is_kept() {
         "MANIFEST.json",
         "./README.md",
         "README.md/a",
+        "src/.env",
+        ".git/config",
     ] {
         assert!(refusal(&[(name, b"", FILE_MODE)]).contains(&format!("\"{name}\"")), "{name}");
     }

@@ -66,11 +66,15 @@ async function readText(path: string): Promise<string> {
   }
 }
 
+export function isPassedOver(name: string): boolean {
+  return name.startsWith(".") || name === "node_modules";
+}
+
 /** Their paths within the folder, with `/` on every system. */
 async function markdownFiles(folder: string): Promise<string[]> {
   const files: string[] = [];
   for (const entry of await readdir(folder, { withFileTypes: true })) {
-    if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
+    if (isPassedOver(entry.name)) continue;
     if (entry.isDirectory()) {
       for (const file of await markdownFiles(join(folder, entry.name))) files.push(`${entry.name}/${file}`);
     } else if (/\.(md|markdown)$/i.test(entry.name)) {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 const IDENTIFIER: Shape = Shape {
-    name: "letters, digits, `.`, `_` and `-`, starting with a letter or a digit",
+    name: "ASCII letters, digits, `.`, `_` and `-`, starting with a letter or a digit",
     pattern: "^[a-zA-Z0-9][a-zA-Z0-9._-]*$",
     fits: |text| {
         text.starts_with(|first: char| first.is_ascii_alphanumeric())

@@ -1,5 +1,7 @@
 import type { Schemas } from "./types.js";
 
+type Problem = Pick<Schemas["Problem"], "code" | "detail"> & Partial<Schemas["Problem"]>;
+
 /** The service refused a call, or could not be reached. Match on `code`. */
 export class ExcerptaError extends Error {
   override name = "ExcerptaError";
@@ -9,10 +11,7 @@ export class ExcerptaError extends Error {
   /** For the service's operator. */
   readonly requestId: string | undefined;
 
-  constructor(
-    problem: { code: string; detail: string; status?: number; requestId?: string },
-    options?: ErrorOptions,
-  ) {
+  constructor(problem: Problem, options?: ErrorOptions) {
     super(problem.detail, options);
     this.code = problem.code;
     this.status = problem.status;
@@ -46,7 +45,7 @@ export class ValidationError extends ExcerptaError {
   override name = "ValidationError";
 
   constructor(
-    readonly problem: Schemas["Problem"],
+    readonly problem: Problem,
     readonly errors: BrokenRule[] = problem.errors ?? [],
   ) {
     const more = errors.length > 1 ? ` (and ${errors.length - 1} more)` : "";
@@ -80,6 +79,8 @@ export function errorOf(response: Response, body: unknown): ExcerptaError {
     return new ExcerptaError({ code: "unexpected_answer", status, detail });
   }
   const problem = body as Schemas["Problem"];
+  if (problem.code === "provider_not_registered")
+    problem.detail = "Call `excerpts.register` before the first write.";
   if (status === 422) return new ValidationError(problem);
   return status === 401 || status === 403 ? new AuthorizationError(problem) : new ExcerptaError(problem);
 }

@@ -31,7 +31,7 @@ export interface Excerpts {
   replace(source: Source, items: Items, options?: WriteOptions): Promise<SyncResult>;
   patch(
     source: Source,
-    changes: { upsert?: Item[]; remove?: string[] },
+    changes: { upsert?: readonly Item[]; remove?: readonly string[] },
     options?: WriteOptions,
   ): Promise<SyncResult>;
   sources(): Promise<Schemas["Source"][]>;
@@ -72,7 +72,7 @@ export function excerpts(transport: Transport, warn: (message: string) => void):
     let [number, total] = [0, 0];
     for await (const page of pagesOf(items)) {
       const params = { path: { id, number: number++ } };
-      const staged = transport.send({ items: page }, (body) =>
+      const staged = transport.send({ items: sendable(page, "items", total) }, (body) =>
         client.PUT("/v1/replacements/{id}/pages/{number}", { params, ...body }),
       );
       await naming(page, total, staged);
@@ -100,7 +100,7 @@ export function excerpts(transport: Transport, warn: (message: string) => void):
       const params = { path: { key }, query: { dryRun } };
       const whole =
         Array.isArray(items) && items.length <= MAX_ITEMS
-          ? transport.encode({ ...details, items })
+          ? transport.encode({ ...details, items: sendable(items, "items") })
           : undefined;
       return write(key, whole, (body) => {
         if (!body || body.size > MAX_BYTES) return replaceInPages(key, details, items, params.query);
@@ -112,8 +112,10 @@ export function excerpts(transport: Transport, warn: (message: string) => void):
       });
     },
     async patch(source, changes, { dryRun } = {}) {
+      const upsert = changes.upsert && sendable(changes.upsert, "upsert");
+      const entries = { ...(changes as Schemas["Patch"]), upsert };
       const params = { path: { key: keyOf(source.key) }, query: { dryRun } };
-      return write(params.path.key, transport.encode({ ...detailsOf(source), ...changes }), (body) =>
+      return write(params.path.key, transport.encode({ ...detailsOf(source), ...entries }), (body) =>
         naming(
           body.body.upsert ?? [],
           0,
@@ -149,6 +151,14 @@ function take(items: Items): Items {
     throw new TypeError("This iterator was given to `replace` before, and is spent. Make a new one.");
   if (["next", "getReader", "pipe"].some((method) => method in items)) spent.add(items);
   return items;
+}
+
+/** JSON has no NaN, so a date that failed to parse would go as `null`, and clear the stored time. */
+function sendable(items: readonly Item[], list: string, offset = 0): Schemas["Item"][] {
+  const index = items.findIndex((item) => !Number.isFinite(item?.time ?? 0));
+  if (index < 0) return items as Schemas["Item"][];
+  const rule = { pointer: `/${list}/${index}/time`, detail: "must be a number of milliseconds since 1970" };
+  throw new ValidationError({ code: "validation_failed", detail: rule.detail }, [rule]).naming(items, offset);
 }
 
 function detailsOf({ title, author, url }: Details): Details {

@@ -18,7 +18,7 @@ export interface CardsMade {
 export interface Flashcards {
   listDecks(): Promise<Deck[]>;
   createDeck(deck: Schemas["NewDeck"]): Promise<Deck>;
-  createCard(card: NewCard): Promise<Card>;
+  createCard(card: NewCard & { deckId: string }): Promise<Card>;
   /** Proposes a passage, and resolves when the user is done making cards of it. */
   openCreate(options: OpenCreateOptions): Promise<CardsMade>;
   /** Drafts by the user's model, each ready for `createCard` once it has a `deckId`. */

@@ -1,5 +1,10 @@
 import { type ConnectOptions, connect, type PluginContext } from "./context.js";
 
+declare global {
+  /** From the manifest, in code that `excerpta-plugin` builds. */
+  const __PLUGIN_META__: { id: string; name: string; version: string };
+}
+
 export interface PluginInstance {
   /** Work that goes on after it returns should end when `context.signal` aborts. */
   activate(context: PluginContext): unknown;

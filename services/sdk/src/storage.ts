@@ -5,13 +5,20 @@ import type { Transport } from "./transport.js";
 
 export type JsonValue = null | boolean | number | string | JsonValue[] | { [key: string]: JsonValue };
 
+/** `T`, if JSON can hold it. `JsonValue` alone would refuse every interface. */
+type Json<T> = T extends JsonValue | undefined
+  ? T
+  : T extends CallableFunction
+    ? never
+    : { [Key in keyof T]: Json<T[Key]> };
+
 export interface PluginStorage {
   /** `undefined` if the key has no value. */
-  get(key: string): Promise<JsonValue | undefined>;
+  get<T = JsonValue>(key: string): Promise<T | undefined>;
   /** The same, with the `etag` that `set` can compare. */
-  entry(key: string): Promise<{ value: JsonValue | undefined; etag: string }>;
+  entry<T = JsonValue>(key: string): Promise<{ value: T | undefined; etag: string }>;
   /** With `ifMatch`, it throws `precondition_failed` if the key has changed since that `entry`. */
-  set(key: string, value: JsonValue, options?: { ifMatch?: string }): Promise<void>;
+  set<T>(key: string, value: T & Json<T>, options?: { ifMatch?: string }): Promise<void>;
   delete(key: string): Promise<void>;
   keys(prefix?: string): Promise<string[]>;
 }
@@ -26,21 +33,21 @@ export function storage(transport: Transport): PluginStorage {
     path: { key: pathPart("A storage key", key) },
   });
 
-  const entry: PluginStorage["entry"] = async (key) => {
+  async function entry<T>(key: string): Promise<{ value: T | undefined; etag: string }> {
     const params = paramsOf(key);
     try {
       const { data, response } = await transport.answer(() => client.GET("/v1/storage/{key}", { params }));
-      return { value: data as JsonValue, etag: response.headers.get("ETag") ?? "" };
+      return { value: data as T, etag: response.headers.get("ETag") ?? "" };
     } catch (error) {
       if (error instanceof ExcerptaError && error.code === "not_found")
         return { value: undefined, etag: ABSENT };
       throw error;
     }
-  };
+  }
 
   return {
     entry,
-    get: async (key) => (await entry(key)).value,
+    get: async <T>(key: string) => (await entry<T>(key)).value,
     async set(key, value, { ifMatch } = {}) {
       if (value === undefined) throw new TypeError("`undefined` is not JSON. Use `delete`.");
       const params = { ...paramsOf(key), header: { "If-Match": ifMatch } };

@@ -1,7 +1,8 @@
 import type { components } from "./generated/api.js";
 
 export type Schemas = components["schemas"];
-export type Item = Schemas["Item"];
+/** Any object is an anchor, even one whose type is an interface. */
+export type Item = Omit<Schemas["Item"], "anchor"> & { anchor?: object | null };
 export type StoredItem = Schemas["StoredItem"];
 export type SyncResult = Schemas["SyncResult"];
 export type Deck = Schemas["Deck"];

@@ -72,7 +72,7 @@ test("what is sent is taken at the call, and a spent iterator empties nothing", 
   const [source, items] = [{ key: "a" }, numbered(2)];
   const written = excerpts.replace(source, items);
   [source.key, items[0].quote, items.length] = ["b", "Changed.", 0];
-  await assert.rejects(excerpts.patch(source, { upsert: [{ time: 1n }] }), /BigInt/);
+  await assert.rejects(excerpts.patch(source, { upsert: [{ anchor: 1n }] }), /BigInt/);
   await written;
   const once = numbered(1).values();
   await excerpts.replace({ key: "a" }, once, { dryRun: true });
@@ -108,6 +108,16 @@ test("an error names the item and the field, on any page", async () => {
       },
     ]);
   }
+});
+
+test("a time that failed to parse is refused, and not sent as null", async () => {
+  const { excerpts } = await reader();
+  const items = [...numbered(5001), { externalId: "late", quote: "Words.", time: Date.parse("soon") }];
+  const error = { name: "ValidationError", message: /^Item 5001 \("late"\): time must be a number/ };
+  await assert.rejects(excerpts.replace(book, items), error);
+  await assert.rejects(excerpts.replace(book, items.values()), error);
+  await assert.rejects(excerpts.patch(book, { upsert: items }), error);
+  assert.deepEqual(await excerpts.sources(), []);
 });
 
 test("it warns when items move", async () => {

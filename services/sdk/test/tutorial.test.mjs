@@ -67,6 +67,13 @@ test("the template type-checks and runs", async () => {
   assert.equal((await author("GET", `/v1/installations/${ID}/tokens`)).items.length, 1);
 });
 
+test("a stack points into the source", async () => {
+  const path = join(project, "src/index.ts");
+  writeFileSync(path, readFileSync(path, "utf8").replace("console.log(", "throw new Error("));
+  const { output } = await start(["dev"], { EXCERPTA_USER_TOKEN: author.token }).ended;
+  assert(output.includes(`${path}:13`), output);
+});
+
 test("a mistake is named, without a stack", async () => {
   const manifest = JSON.parse(readFileSync(join(project, "manifest.json"), "utf8"));
   writeFileSync(
@@ -87,6 +94,12 @@ test("a mistake is named, without a stack", async () => {
 
 test("the example is packed, published and approved", async () => {
   cpSync(join(sdk, "../../examples", ID), project, { recursive: true });
+  const { packages } = JSON.parse(readFileSync(join(sdk, "package-lock.json"), "utf8"));
+  npm(
+    project,
+    "install",
+    ...["chokidar", "markdown-it"].map((name) => `${name}@${packages[`node_modules/${name}`].version}`),
+  );
   npm(project, "run", "check");
   assert.equal(await succeed(["pack"]), `${ID}-1.0.0.zip\n`);
   const { token } = await author("POST", "/v1/publishing-tokens", { name: "release" });
@@ -96,6 +109,27 @@ test("the example is packed, published and approved", async () => {
   );
   assert.match(await succeed(["publish"], { EXCERPTA_PUBLISHING_TOKEN: token }), /was published before/);
   await administrator("POST", `/v1/packages/${ID}/1.0.0/review`, { decision: "approve" });
+});
+
+test("the example finds highlights where a reader sees them", async () => {
+  const folder = join(home, "Odd");
+  mkdirSync(folder);
+  const lines = [
+    "**Bold** [title](https://example.com)\n===",
+    "- x==1 in item\n- ==real one==",
+    "==use `a==b` here== and GPT==中文。==后 ==**a** &amp; [[Page|alias]] <b>b</b>==",
+    "> ==two\n> lines==\n> ```\n> ==no==\n> ```",
+    "    ==no==",
+    "https://example.com/?a===&b=Yg== $$ ==no== $$ \\==no\\== <!-- ==no== --> %% ==no== %% `<mark>no</mark>`",
+  ];
+  writeFileSync(join(folder, "odd.md"), lines.join("\n\n"));
+  const user = await signUp();
+  await succeed(["dev", folder], { EXCERPTA_USER_TOKEN: user.token });
+  const expected = ["a & alias b", "real one", "two\nlines", "use a==b here", "中文。"];
+  assert.deepEqual(
+    await quotes(user),
+    expected.map((quote) => `Bold title|Bold title|${quote}`),
+  );
 });
 
 test("a reader connects it, agrees to run it, and it follows their files", async (t) => {
@@ -128,10 +162,25 @@ test("a reader connects it, agrees to run it, and it follows their files", async
   await eventually(
     async () => (await quotes(reader)).join() === "new||Two\nlines,论语||不亦说乎,论语||学而时习之",
   );
-  writeFileSync(join(notes, "new.md"), "==Two \rlines==");
+  writeFileSync(join(notes, "new.md"), "==Two\tlines==\r");
   await eventually(() => watching.output.includes("new.md: 0 new, 1 changed, 0 removed"));
+  // Many editors save by renaming.
+  for (const word of ["First", "Second", "Third"]) {
+    writeFileSync(join(home, "saved"), `==${word}==`);
+    renameSync(join(home, "saved"), join(notes, "new.md"));
+    await eventually(async () => (await quotes(reader))[0] === `new||${word}`);
+  }
 
+  const asReader = { EXCERPTA_USER_TOKEN: reader.token };
+  assert.match((await start(["dev", notes], asReader).ended).output, /Uninstall that/);
   await reader("DELETE", `/v1/installations/${ID}`);
   writeFileSync(join(notes, "new.md"), "==Too late==");
   assert.equal((await watching.ended).status, 1);
+  assert.match(await succeed(["dev", "--adopt", notes], asReader), /new.md: 1 new, 0 changed, 1 removed/);
+});
+
+test("publishing a withdrawn version fails", async () => {
+  await author("DELETE", `/v1/packages/${ID}/1.0.0`);
+  const { status, output } = await start(["publish"], { EXCERPTA_PUBLISHING_TOKEN: author.token }).ended;
+  assert(status === 1 && output.includes("is withdrawn"), output);
 });

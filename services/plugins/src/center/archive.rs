@@ -15,6 +15,7 @@ const MAX_NAME_BYTES: usize = 255;
 /// macOS adds an entry for each file and folder.
 const MAX_CLUTTER: usize = 2 * MAX_ENTRIES;
 const CLUTTER: [&str; 4] = ["__macosx", ".ds_store", "thumbs.db", "desktop.ini"];
+const PRIVATE: [&[u8]; 3] = [b".env", b".env.local", b".git"];
 
 /// The files by their paths, without the top folder if all are in one.
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -86,6 +87,9 @@ impl Names {
         let lowered =
             str::from_utf8(name).map_or_else(|_| name.to_vec(), |name| name.to_lowercase().into_bytes());
         let parts: Vec<_> = parts_of(&lowered).collect();
+        if parts.iter().any(|part| PRIVATE.contains(part)) {
+            return Err("may hold secrets, and everyone could download it".into());
+        }
         for depth in 1..=parts.len() {
             let is_folder = is_folder || depth < parts.len();
             if self

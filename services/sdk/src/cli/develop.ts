@@ -1,15 +1,15 @@
 import type { Address } from "../address.js";
 import { Transport } from "../transport.js";
-import { required, service } from "./failure.js";
+import { Failure, required, service } from "./failure.js";
 import { host } from "./host.js";
 import { MAIN, readManifest } from "./manifest.js";
 import { bundle } from "./pack.js";
 import { Remembered } from "./remembered.js";
 
 /** Installs the manifest as the author's own plugin, with all that it asks for, and runs the source. */
-export async function develop(address: Address, args: string[]): Promise<void> {
+export async function develop(address: Address, args: string[], adopt: boolean): Promise<void> {
   const manifest = await readManifest();
-  const [code, where] = [await bundle(manifest), service(address)];
+  const [code, where] = [await bundle(manifest, { withSourceMap: true }), service(address)];
   const user = new Transport({ ...where, token: required("EXCERPTA_USER_TOKEN", "your token as a user") });
   const { client } = user;
   const params = { path: { pluginId: manifest.id } };
@@ -17,11 +17,17 @@ export async function develop(address: Address, args: string[]): Promise<void> {
   const installed = await user.all((cursor) =>
     client.GET("/v1/installations", { params: { query: { cursor } } }),
   );
-  if (installed.some(({ pluginId }) => pluginId === manifest.id)) {
+  const origin = installed.find(({ pluginId }) => pluginId === manifest.id)?.origin;
+  if (origin === "catalog") {
+    throw new Failure(
+      `Your workspace has ${manifest.id} from the catalog. Uninstall that, and run \`dev --adopt\`.`,
+    );
+  }
+  if (origin) {
     const change = { manifest, permissions: manifest.permissions ?? [] };
     await user.send(change, (body) => client.PATCH("/v1/installations/{pluginId}", { params, ...body }));
   } else {
-    await user.send({ manifest }, (body) => client.POST("/v1/installations", body));
+    await user.send({ manifest, adopt }, (body) => client.POST("/v1/installations", body));
   }
   const { workspace } = await user.data(() => client.GET("/v1/me"));
   const { token } = await new Remembered(where, `${manifest.id} in ${workspace.id}`).connect(async () => {
@@ -30,5 +36,6 @@ export async function develop(address: Address, args: string[]): Promise<void> {
     );
     return issued.token;
   });
+  process.setSourceMapsEnabled(true);
   await host({ [MAIN]: code }, MAIN, { ...where, token, args });
 }

@@ -1,6 +1,6 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { constants, tmpdir } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { ConnectOptions } from "../context.js";
@@ -29,7 +29,9 @@ export async function host(
 
   const { context, activated } = await plugin.start(options);
   const stop = (status?: number) => () => context.close().then(() => process.exit(status));
-  process.once("SIGINT", stop(130)).once("SIGTERM", stop(143)).once("beforeExit", stop());
+  for (const signal of ["SIGHUP", "SIGINT", "SIGTERM"] as const)
+    process.once(signal, stop(128 + constants.signals[signal]));
+  process.once("beforeExit", stop());
   await activated.catch((error: unknown) => {
     if (!(error instanceof DOMException && error.name === "AbortError")) throw error;
   });

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { createRequire } from "node:module";
 import { parseArgs } from "node:util";
 import { ExcerptaError, ValidationError } from "../errors.js";
 import { create } from "./create.js";
@@ -21,6 +22,8 @@ For readers:
 Options:
   --url <url>        The service. The default is EXCERPTA_URL
   --yes              Run the code without asking
+  --adopt            Let \`dev\` take over what the catalog's version wrote
+  --version          Print the SDK's version
   --allow-insecure   Send tokens over plain HTTP to another machine`;
 
 function parse() {
@@ -32,6 +35,8 @@ function parse() {
       options: {
         url: { type: "string" },
         yes: { type: "boolean", short: "y" },
+        adopt: { type: "boolean" },
+        version: { type: "boolean" },
         help: { type: "boolean", short: "h" },
         "allow-insecure": { type: "boolean" },
       },
@@ -47,8 +52,9 @@ async function main(): Promise<void> {
   const [command, subject, ...more] = positionals;
   const address = { url: values.url, allowInsecure: values["allow-insecure"] };
   if (values.help) return console.log(USAGE);
+  if (values.version) return console.log(createRequire(import.meta.url)("../../package.json").version);
   if (command === "run" && subject) return run(subject, address, [...more, ...rest], values.yes ?? false);
-  if (command === "dev") return develop(address, [...positionals.slice(1), ...rest]);
+  if (command === "dev") return develop(address, [...positionals.slice(1), ...rest], values.adopt ?? false);
   if (command === "new" && subject && more.length === 0) return create(subject);
   if (command === "publish" && more.length === 0) return publish(subject, address);
   if (command === "pack" && !subject) return console.log(await pack());

@@ -9,6 +9,12 @@ export type Manifest = Schemas["PackageManifest"] & { main?: string };
 /** What a package runs, unless its manifest has a `main`. */
 export const MAIN = "index.mjs";
 
+const FIELDS = [
+  ...manifestSchema.allOf.flatMap(({ properties }) => Object.keys(properties)),
+  "main",
+  "$schema",
+];
+
 export function parseManifest(bytes: Uint8Array): Manifest {
   let manifest: unknown;
   try {
@@ -20,7 +26,7 @@ export function parseManifest(bytes: Uint8Array): Manifest {
 }
 
 export function checked(manifest: unknown): Manifest {
-  const { errors } = new Validator(manifestSchema, "2020-12", false).validate(manifest);
+  const { errors } = new Validator(manifestSchema as object, "2020-12", false).validate(manifest);
   // The others only say that one of these was found inside them.
   const causes = errors.filter(({ keyword }) => !["allOf", "oneOf", "properties", "items"].includes(keyword));
   const lines = causes.map(
@@ -34,5 +40,8 @@ export async function readManifest(): Promise<Manifest> {
   const bytes = await readFile("manifest.json").catch(() => {
     throw new Failure("There is no manifest.json here. Go to the plugin's folder, or start one with `new`.");
   });
-  return parseManifest(bytes);
+  const manifest = parseManifest(bytes);
+  const ignored = Object.keys(manifest).filter((field) => !FIELDS.includes(field));
+  if (ignored.length > 0) console.warn(`manifest.json: Excerpta ignores ${ignored.join(", ")}.`);
+  return manifest;
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile, writeFile } from "node:fs/promises";
+import { pathToFileURL } from "node:url";
 import { zipSync } from "fflate";
 import { Failure } from "./failure.js";
 import { MAIN, type Manifest, readManifest } from "./manifest.js";
@@ -10,8 +11,11 @@ const PACKED_AS_THEY_ARE = /^(manifest\.json|readme\.md|changelog\.md|licen[cs]e
 /** A fixed time makes the same files give the same bytes. ZIP keeps it in local time. */
 const PACKED_AT = new Date(2020, 0, 1);
 
-/** The plugin and all that it imports, as one module. */
-export async function bundle({ id, name, version }: Manifest): Promise<Uint8Array> {
+/** The plugin and all that it imports, as one module. A source map names the author's folders. */
+export async function bundle(
+  { id, name, version }: Manifest,
+  { withSourceMap = false } = {},
+): Promise<Uint8Array> {
   const entry = ENTRIES.find(existsSync);
   if (!entry) throw new Failure(`The plugin's code must start in ${ENTRIES.join(" or ")}.`);
   const { build } = await import("esbuild");
@@ -20,6 +24,7 @@ export async function bundle({ id, name, version }: Manifest): Promise<Uint8Arra
     bundle: true,
     write: false,
     metafile: true,
+    ...(withSourceMap && { sourcemap: "inline", sourceRoot: `${pathToFileURL(".").href}/` }),
     platform: "node",
     format: "esm",
     target: "node20",

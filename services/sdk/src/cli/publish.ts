@@ -16,6 +16,11 @@ export async function publish(file: string | undefined, address: Address): Promi
     headers: { "Content-Type": "application/octet-stream" },
   };
   const { data, response } = await transport.answer(() => transport.client.POST("/v1/packages", options));
+  if (data.status === "rejected" || data.status === "withdrawn") {
+    throw new Failure(
+      `${data.pluginId} ${data.version} was published before, and is ${data.status}. Raise the version.`,
+    );
+  }
   const outcome =
     response.status === 201 ? "waits for review" : `was published before, and is ${data.status}`;
   console.log(`${data.pluginId} ${data.version} ${outcome}.\nSHA-256 ${data.sha256}`);

@@ -27,7 +27,7 @@ export async function run(
     authorize({ ...where, pluginId, deviceName: hostname() }),
   );
 
-  const { version, update } = installation;
+  const { version, update, pendingPermissions } = installation;
   if (installation.origin === "own") {
     throw new Failure(
       `Your ${pluginId} is installed from your own manifest, so the catalog's code is not it.`,
@@ -44,6 +44,8 @@ export async function run(
     throw new Failure("The download does not have the SHA-256 that the catalog gives. Nothing was run.");
 
   if (update) console.log(`Version ${update} is in the catalog. Your workspace has ${version}.`);
+  if (pendingPermissions.length > 0)
+    console.log(`It asks for more than it was granted: ${pendingPermissions.join(", ")}.`);
   if ((await remembered.read()).agreedSha256 !== listed.sha256) {
     console.log(
       `${pluginId} ${version} (SHA-256 ${listed.sha256}) will run on this machine with your own rights: it can read ` +
