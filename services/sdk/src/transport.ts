@@ -119,8 +119,7 @@ export class Transport {
     let bytes = new TextEncoder().encode(JSON.stringify(body));
     const size = bytes.length;
     if (this.#compress && size >= COMPRESSED_FROM_BYTES) {
-      const gzipped = new Blob([bytes]).stream().pipeThrough(new CompressionStream("gzip"));
-      bytes = new Uint8Array(await new Response(gzipped).arrayBuffer());
+      bytes = await gzip(bytes);
       headers["Content-Encoding"] = "gzip";
     }
     return { body, bodySerializer: () => bytes, headers, size };
@@ -130,6 +129,14 @@ export class Transport {
     const encoded = await this.encode(body);
     return this.data(() => call(encoded));
   }
+}
+
+/** Only Node lets the level be chosen. Its lowest takes a third of the time, for 5% more bytes. */
+async function gzip(bytes: Uint8Array<ArrayBuffer>): Promise<Uint8Array<ArrayBuffer>> {
+  const zlib = globalThis.process?.getBuiltinModule?.("node:zlib");
+  if (zlib) return new Uint8Array(zlib.gzipSync(bytes, { level: 1 }));
+  const gzipped = new Blob([bytes]).stream().pipeThrough(new CompressionStream("gzip"));
+  return new Uint8Array(await new Response(gzipped).arrayBuffer());
 }
 
 /** A 502 of the service's own is the user's model failing, which a retry would pay for again. */
