@@ -63,16 +63,29 @@ impl PackedSpots {
     }
 }
 
-pub fn unpack(mut bytes: &[u8], is_partial: bool, spots: &mut Vec<Spot>) -> anyhow::Result<()> {
+/// Adds the spots of the documents that are `wanted`, which has a flag for each.
+pub fn unpack(
+    mut bytes: &[u8],
+    is_partial: bool,
+    wanted: &[bool],
+    spots: &mut Vec<Spot>,
+) -> anyhow::Result<()> {
     let mut document = 0;
-    spots.reserve(bytes.len() / 2);
+    let mut take = |step: u32, position: u32| {
+        document += step >> 2;
+        if wanted[document as usize] {
+            spots.push(Spot::new(document, step & 3, position).with_partial(is_partial));
+        }
+    };
     while !bytes.is_empty() {
-        let ((step, position), rest): ((u32, u32), _) = match *bytes {
-            [step @ ..0x80, position @ ..0x80, ref rest @ ..] => ((step.into(), position.into()), rest),
-            _ => postcard::take_from_bytes(bytes).context("reading a term's spots")?,
-        };
-        (document, bytes) = (document + (step >> 2), rest);
-        spots.push(Spot::new(document, step & 3, position).with_partial(is_partial));
+        if let Some((four, rest)) = bytes.split_first_chunk::<8>().filter(|(four, _)| four.is_ascii()) {
+            four.chunks_exact(2).for_each(|spot| take(spot[0].into(), spot[1].into()));
+            bytes = rest;
+        } else {
+            let (step, position);
+            ((step, position), bytes) = postcard::take_from_bytes(bytes).context("reading a term's spots")?;
+            take(step, position);
+        }
     }
     Ok(())
 }

@@ -90,9 +90,9 @@ pub async fn hits(
             .fetch(snapshot);
     let mut found = Vec::new();
     while let Some(segment) = segments.try_next().await? {
-        let is_heavy = segment.rows.iter().map(Vec::len).sum::<usize>() > HEAVY_BYTES;
+        let is_heavy = segment.rows.len() > HEAVY_BYTES;
         let mut hits = run_heavy(is_heavy, || {
-            let lists = lists_in(&segment.rows, query)?;
+            let lists = lists_in(&segment.rows, query, segment.lengths.len())?;
             anyhow::Ok(matching::hits(query, corpus.fields, &lists, &segment.lengths))
         })?;
         hits.retain(|hit| !segment.dead.contains(hit.document));
@@ -106,15 +106,30 @@ pub async fn hits(
     Ok(found)
 }
 
-fn lists_in(rows: &[Vec<u8>], query: &Query) -> anyhow::Result<Lists> {
+/// Leaves out the spots of documents that a shorter list has ruled out, which is most of a common term's.
+fn lists_in(mut rows: &[u8], query: &Query, documents: usize) -> anyhow::Result<Lists> {
     let mut lists = query.empty_lists();
-    for mut row in rows.iter().map(Vec::as_slice) {
-        while !row.is_empty() {
-            let (term, spots): (&str, &[u8]);
-            ((term, spots), row) = postcard::take_from_bytes(row).context("reading a row of terms")?;
-            query
-                .keys_of(term)
-                .try_for_each(|(key, is_partial)| spot::unpack(spots, is_partial, &mut lists[key]))?;
+    let mut packed: Vec<_> = (0..lists.len()).map(|key| (key, Vec::new())).collect();
+    while !rows.is_empty() {
+        let (term, spots): (&str, &[u8]);
+        ((term, spots), rows) = postcard::take_from_bytes(rows).context("reading a row of terms")?;
+        query.keys_of(term).for_each(|(key, is_partial)| packed[key].1.push((spots, is_partial)));
+    }
+    packed.sort_by_cached_key(|(key, parts)| {
+        (query.excluded.contains(key), parts.iter().map(|(spots, _)| spots.len()).sum::<usize>())
+    });
+    let mut wanted = vec![true; documents];
+    for (key, parts) in packed {
+        let list = &mut lists[key];
+        parts
+            .into_iter()
+            .try_for_each(|(spots, is_partial)| spot::unpack(spots, is_partial, &wanted, list))?;
+        if !query.excluded.contains(&key) {
+            if list.is_empty() {
+                break;
+            }
+            wanted.fill(false);
+            list.iter().for_each(|spot| wanted[spot.document() as usize] = true);
         }
     }
     // A prefix has gathered the lists of many words.

@@ -1,7 +1,9 @@
 -- Each segment of workspace $1 and subject $2, with its rows that may hold a term in one of the ranges
--- from $3 to $4. The last such row is the first that ends at or after the range's end.
-select id, lengths, bounds, dead as "dead: Dead", array(
-    select (select lists from search_terms where workspace_id = $1 and segment_id = s.id and last_term = wanted)
+-- from $3 to $4, laid end to end. The last such row is the first that ends at or after the range's end.
+select id, lengths, bounds, dead as "dead: Dead", (
+    select coalesce(string_agg((
+        select lists from search_terms where workspace_id = $1 and segment_id = s.id and last_term = wanted
+    ), ''), '')
     from (
         select distinct unnest(array(
             select last_term from search_terms
