@@ -29,10 +29,8 @@ pub struct Scope {
 
 impl Scope {
     fn check(&self) -> Result<()> {
-        SourceKey::RULE.check(&self.plugin_id).map_err(|cause| Error::bad_parameter("pluginId", cause))?;
-        SourceKey::RULE
-            .check_optional(self.key.as_deref())
-            .map_err(|cause| Error::bad_parameter("key", cause))
+        SourceKey::RULE.check_parameter("pluginId", self.plugin_id.as_str())?;
+        SourceKey::RULE.check_parameter("key", self.key.as_deref())
     }
 }
 

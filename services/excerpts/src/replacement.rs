@@ -171,7 +171,7 @@ impl Commit {
         let mut connection = provider.connect().await?;
         let found = Replacement::lock(&mut connection, &provider, id).await;
         let found = connection.finish(found)?;
-        let turn = if found.is_heavy() { Some(Turn::wait().await?) } else { None };
+        let turn = Turn::wait_if(found.is_heavy()).await?;
 
         let call = SyncCall { provider, key: Key::new(found.key)?, dry_run, preconditions };
         let mut connection = call.provider.connect().await?;

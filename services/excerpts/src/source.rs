@@ -1,8 +1,8 @@
 //! A book, paper or page: its key, its details, and the lists of them.
 
+use excerpta_foundation::Result;
 use excerpta_foundation::caller::{Plugin, Tenant};
 use excerpta_foundation::paging::{Page, Paging, PagingByName, Pair};
-use excerpta_foundation::{Error, Result};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -14,7 +14,7 @@ pub struct Key(String);
 
 impl Key {
     pub fn new(key: String) -> Result<Self> {
-        SourceKey::RULE.check(&key).map_err(|cause| Error::bad_parameter("key", cause))?;
+        SourceKey::RULE.check_parameter("key", key.as_str())?;
         Ok(Self(key))
     }
 

@@ -3,6 +3,7 @@
 use utoipa::openapi::{Object, RefOr, Schema, Type};
 
 use crate::validation::Checked;
+use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
 pub struct TextRule {
@@ -82,6 +83,11 @@ impl TextRule {
 
     pub fn check_optional(&self, text: Option<&str>) -> Checked {
         text.map_or(Ok(()), |text| self.check(text))
+    }
+
+    /// For a parameter in the path or the query.
+    pub fn check_parameter<'a>(&self, name: &str, text: impl Into<Option<&'a str>>) -> Result<()> {
+        self.check_optional(text.into()).map_err(|cause| Error::bad_parameter(name, cause))
     }
 
     pub fn schema(&self, description: &str) -> RefOr<Schema> {

@@ -3,7 +3,7 @@
 use excerpta_foundation::caller::Permission;
 use excerpta_foundation::text::{Shape, TextRule};
 use excerpta_foundation::validation::Violations;
-use excerpta_foundation::{Error, Result, text_rules};
+use excerpta_foundation::{Result, text_rules};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -42,7 +42,7 @@ pub struct PluginPath {
 
 impl PluginPath {
     pub fn plugin_id(&self) -> Result<&str> {
-        PluginId::RULE.check(&self.plugin_id).map_err(|cause| Error::bad_parameter("pluginId", cause))?;
+        PluginId::RULE.check_parameter("pluginId", self.plugin_id.as_str())?;
         Ok(&self.plugin_id)
     }
 }

@@ -35,7 +35,7 @@ pub struct KeyPath {
 
 impl KeyPath {
     fn key(&self) -> Result<&str> {
-        PluginId::RULE.check(&self.key).map_err(|cause| Error::bad_parameter("key", cause))?;
+        PluginId::RULE.check_parameter("key", self.key.as_str())?;
         Ok(&self.key)
     }
 }
@@ -218,9 +218,7 @@ pub async fn list(
     Filter(KeyFilter { prefix }): Filter<KeyFilter>,
     paging: PagingByName,
 ) -> Result<Json<Page<StoredKey>>> {
-    PluginId::RULE
-        .check_optional(prefix.as_deref())
-        .map_err(|cause| Error::bad_parameter("prefix", cause))?;
+    PluginId::RULE.check_parameter("prefix", prefix.as_deref())?;
     // No key holds `~`, which comes after all that one may.
     let keys = sqlx::query_as!(
         StoredKey,

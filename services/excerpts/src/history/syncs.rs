@@ -80,7 +80,7 @@ pub struct SyncFilter {
 /// The latest first.
 pub async fn list(tenant: &Tenant, filter: &SyncFilter, paging: &SyncPaging) -> Result<Page<SyncRecord>> {
     for (name, text) in [("pluginId", &filter.plugin_id), ("sourceKey", &filter.source_key)] {
-        SourceKey::RULE.check_optional(text.as_deref()).map_err(|cause| Error::bad_parameter(name, cause))?;
+        SourceKey::RULE.check_parameter(name, text.as_deref())?;
     }
     if filter.source_key.is_some() && filter.plugin_id.is_none() {
         return Err(Error::bad_parameter(

@@ -29,8 +29,7 @@ pub async fn undo(editor: &Allowed<Editor>, sync_id: Uuid, dry_run: bool) -> Res
     );
     let sync = editor.tenant().fetch_all(sync).await?.pop().ok_or_else(|| Error::not_found("sync"))?;
     let _front = Ids::keyed_by(sync.hash_key).wait_in_line().await;
-    let turn =
-        if sync.size.unsigned_abs() as usize > HEAVY_PLACES { Some(Turn::wait().await?) } else { None };
+    let turn = Turn::wait_if(sync.size.unsigned_abs() as usize > HEAVY_PLACES).await?;
     editor.renewed().await?;
 
     let author = Author::undoing(editor, &sync.plugin_id, sync_id);

@@ -49,7 +49,7 @@ pub async fn get(caller: &Caller, id: Uuid) -> Result<Card> {
 }
 
 pub async fn list(caller: &Caller, filter: CardFilter, paging: CardPaging) -> Result<Page<Card>> {
-    Tag::RULE.check_optional(filter.tag.as_deref()).map_err(|cause| Error::bad_parameter("tag", cause))?;
+    Tag::RULE.check_parameter("tag", filter.tag.as_deref())?;
     let Pair(after, first_position) = paging.after;
     // One branch runs: the one whose index serves the first of deck, tag and type that is given.
     let cards = sqlx::query!(

@@ -32,6 +32,10 @@ impl Turn {
         }
     }
 
+    pub async fn wait_if(is_heavy: bool) -> Result<Option<Self>> {
+        if is_heavy { Self::wait().await.map(Some) } else { Ok(None) }
+    }
+
     pub async fn wait() -> Result<Self> {
         match tokio::time::timeout(MAX_WAIT, TURNS.acquire()).await {
             Ok(Ok(permit)) => Ok(Self { _permit: permit }),

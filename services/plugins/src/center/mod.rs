@@ -11,7 +11,7 @@ pub mod publishing_tokens;
 mod readme;
 pub mod submissions;
 
-use excerpta_foundation::{Error, Result};
+use excerpta_foundation::Result;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -30,8 +30,8 @@ pub struct PackagePath {
 
 impl PackagePath {
     fn checked(&self) -> Result<(&str, &str)> {
-        PluginId::RULE.check(&self.plugin_id).map_err(|cause| Error::bad_parameter("pluginId", cause))?;
-        Version::RULE.check(&self.version).map_err(|cause| Error::bad_parameter("version", cause))?;
+        PluginId::RULE.check_parameter("pluginId", self.plugin_id.as_str())?;
+        Version::RULE.check_parameter("version", self.version.as_str())?;
         Ok((&self.plugin_id, &self.version))
     }
 }
