@@ -15,7 +15,10 @@ fn second_session(user: &User) -> excerpta_harness::Client {
 fn an_open_sign_up_gives_an_ordinary_user_with_a_workspace() {
     let user = SERVER.sign_up();
     let me = user.get("/v1/me").ok();
-    assert_eq!(me["user"], json!({"id": user.id, "email": user.email, "name": null, "administrator": false}));
+    assert_eq!(
+        me["user"],
+        json!({"id": user.id, "email": user.email, "name": null, "administrator": false, "workspaceId": user.workspace_id})
+    );
     assert_eq!((&me["workspace"]["id"], &me["role"]), (&json!(user.workspace_id), &json!("owner")));
 
     let stored = SERVER.sql(&format!("select password_hash from users where id = '{}'", user.id));

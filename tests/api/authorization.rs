@@ -33,10 +33,13 @@ const MATRIX: &[(&str, [u16; 9])] = &[
     //                        nobody viewer editor plugin disabled other naming plugin owner
     ("checkLiveness",        [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
     ("checkReadiness",       [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
+    ("getSite",              [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
+    ("previewInvitation",    [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
     ("createAccount",        [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
     ("signIn",               [OK,    OK,    OK,    OK,    OK,      OK,   OK,    OK,    OK]),
     ("getMe",                [401,   OK,    OK,    OK,    403,     OK,   404,   404,   OK]),
     ("listSessions",         [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
+    ("keepSessionInCookie",  [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
     ("signOut",              [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
     ("revokeSession",        [401,   404,   404,   403,   403,     404,  404,   403,   OK]),
     ("changePassword",       [401,   OK,    OK,    403,   403,     OK,   OK,    403,   OK]),
@@ -95,6 +98,8 @@ const MATRIX: &[(&str, [u16; 9])] = &[
     ("stagePage",            [401,   403,   403,   404,   403,     403,  404,   404,   403]),
     ("commitReplacement",    [401,   403,   403,   404,   403,     403,  404,   404,   403]),
     ("listLibrarySources",   [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("searchLibrarySources", [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("getLibrarySource",     [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
     ("listSyncs",            [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
     ("getSync",              [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
     ("listSyncChanges",      [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
@@ -134,6 +139,7 @@ const MATRIX: &[(&str, [u16; 9])] = &[
     ("listDueCards",         [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
     ("reviewCard",           [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
     ("gradeCard",            [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
+    ("listStudyDays",        [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
     ("listReviews",          [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
     ("undoReview",           [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
     ("getSchedule",          [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
@@ -359,7 +365,7 @@ fn body_for(cast: &Cast, operation: &Operation) -> Option<Value> {
         "createAccount" => json!({"email": new_email(), "password": PASSWORD}),
         "signIn" => json!({"email": cast.host.email, "password": PASSWORD}),
         "changePassword" => json!({"currentPassword": PASSWORD, "newPassword": PASSWORD}),
-        "acceptInvitation" => {
+        "acceptInvitation" | "previewInvitation" => {
             let workspace = cast.host.post("/v1/workspaces", json!({"name": "Club"})).ok();
             json!({"invitation": cast.host.in_workspace(workspace["id"].as_str().unwrap()).invite("viewer")})
         }

@@ -13,6 +13,7 @@ mod cards;
 mod center;
 mod changes;
 mod concurrency;
+mod cookie;
 mod crashes;
 mod devices;
 mod erasing;

@@ -8,7 +8,7 @@ use excerpta_harness::{Launcher, PASSWORD, Server, new_email};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::{BINARY, SERVER, own_server, quote};
+use crate::{BINARY, SERVER, own_server, quote, with};
 
 #[track_caller]
 fn printed(output: Output) -> String {
@@ -42,15 +42,28 @@ fn the_first_account_comes_from_the_printed_link_once_and_later_ones_by_invitati
     sign_up(Value::Null).problem(403, "invitation_required");
     sign_up(json!("a guess")).problem(403, "invitation_invalid");
 
+    let link_token = server.output().split_once("?invitation=").unwrap().1.lines().next().map(String::from);
+    let preview =
+        |token: Value| server.client().post("/v1/invitation-previews", json!({"invitation": token}));
+    let site = |has_administrator| json!({"url": format!("http://{}", server.address), "openSignup": false, "hasAdministrator": has_administrator});
+    assert_eq!(preview(json!(link_token)).ok(), json!({"workspace": null}));
+    assert_eq!(server.client().get("/v1/site").ok(), site(false));
+
     let first = paste_commands(&server).remove(0);
     assert_eq!(first["user"]["administrator"], true);
-    let link_token = server.output().split_once("?invitation=").unwrap().1.lines().next().map(String::from);
+    assert_eq!(server.client().get("/v1/site").ok(), site(true));
+    preview(json!(link_token)).problem(403, "invitation_invalid");
     sign_up(json!(link_token)).problem(403, "invitation_invalid");
 
     let administrator = server.client().with_token(first["token"].as_str().unwrap());
     let invitation =
         administrator.post("/v1/invitations", json!({"role": "viewer"})).ok()["invitation"].take();
-    assert_eq!(sign_up(invitation).ok()["user"]["administrator"], false);
+    assert_eq!(
+        preview(invitation.clone()).ok()["workspace"],
+        with(first["workspace"].clone(), "role", "viewer")
+    );
+    assert_eq!(sign_up(invitation.clone()).ok()["user"]["administrator"], false);
+    preview(invitation).problem(403, "invitation_invalid");
     assert!(!server.second_node().output().contains("invitation"));
 
     for private in ["secret", "postgres", "postgres.log"] {

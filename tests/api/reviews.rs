@@ -186,3 +186,26 @@ fn reviews_that_wait_for_a_long_write_leave_the_connections_to_other_tenants() {
         }
     });
 }
+
+#[test]
+fn reviews_done_and_due_are_counted_by_the_days_of_the_members_time_zone() {
+    let (owner, cards) = deck_of(5);
+    owner.patch("/v1/reviews/settings", json!({"timeZone": "Asia/Shanghai"})).ok();
+    let midnight = (now_ms() + DAY / 3) / DAY * DAY - DAY / 3;
+    // A first `good` is due again in two days.
+    for (card, time) in cards.iter().zip([midnight, midnight - 1, midnight - 30 * DAY, LONG_AGO, midnight]) {
+        owner.review(card, "good", Some(time)).ok();
+    }
+    owner.suspend(&cards[4], true).ok();
+
+    let counted = |days: Vec<Value>| -> Vec<Value> {
+        let days = (-30..=30).zip(days).map(|(number, day)| json!([number, day["done"], day["due"]]));
+        days.filter(|day| day[1] != 0 || day[2] != 0).collect()
+    };
+    assert_eq!(
+        json!(counted(owner.list("/v1/reviews/days"))),
+        json!([[-30, 1, 0], [-1, 1, 0], [0, 2, 2], [1, 0, 1], [2, 0, 1]])
+    );
+    assert!(counted(owner.list(&format!("/v1/reviews/days?deckId={}", owner.deck("Other")))).is_empty());
+    assert!(counted(owner.add_member("viewer").list("/v1/reviews/days")).is_empty());
+}

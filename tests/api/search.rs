@@ -342,3 +342,46 @@ fn any_q_gives_results() {
     verdict.unwrap();
     owner.get("/v1/excerpts?q=%ff%").ok();
 }
+
+#[test]
+fn an_offset_starts_the_same_list_further_on() {
+    let (owner, reader) = library();
+    reader.replace("book", numbered(700, "Simplify.")).ok();
+    before_and_after_indexing(&owner, || {
+        let all = listed(&owner, "order=newest");
+        for offset in [0, 1, 128, 699, 700, 100_000] {
+            let rest = owner.pages(&format!("/v1/excerpts?order=newest&offset={offset}"), 300).concat();
+            assert_eq!(column(&rest, "externalId"), all[offset.min(700)..]);
+        }
+    });
+    assert!(owner.get("/v1/excerpts?offset=100001").problem(400, "invalid_parameter").contains("offset"));
+}
+
+#[test]
+fn sources_are_found_by_title_and_author_with_the_last_written_first() {
+    let (owner, reader) = library();
+    let books = [("walden", "Walden", "Thoreau"), ("lunyu", "論語", "孔子"), ("untitled", "", "Thoreau")];
+    for (key, title, author) in books {
+        reader
+            .put(
+                &format!("/v1/sources/{key}"),
+                json!({"title": title, "author": author, "items": [quote(key)]}),
+            )
+            .ok();
+    }
+    let keys = |q: &str| {
+        column(&owner.pages(&format!("/v1/library/sources/search?q={}", encoded(q)), 1).concat(), "key")
+    };
+    assert_eq!(keys(""), ["untitled", "lunyu", "walden"]);
+    assert_eq!(keys("thor"), ["untitled", "walden"]);
+    assert_eq!([keys("论语"), keys("UNTIT")], [["lunyu"], ["untitled"]]);
+
+    // A move writes two sources at once.
+    reader.upsert("walden", [quote("lunyu")]).ok();
+    assert_eq!((keys("").len(), &keys("")[2]), (3, &json!("untitled")));
+    assert_eq!(owner.get("/v1/library/sources/reader/walden").ok()["count"], 2);
+
+    owner.delete("/v1/library/sources/reader/walden").ok();
+    assert_eq!(keys("thor"), ["untitled"]);
+    owner.get("/v1/library/sources/reader/walden").problem(404, "not_found");
+}

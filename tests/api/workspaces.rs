@@ -43,7 +43,7 @@ fn an_invitation_link_lets_one_person_in() {
     let issued = owner.post("/v1/invitations", json!({"role": "editor"})).ok();
     let invitation = issued["invitation"].as_str().unwrap();
     let link = issued["url"].as_str().unwrap().strip_prefix(&format!("http://{}", SERVER.address)).unwrap();
-    assert!(link.ends_with(invitation) && SERVER.client().get(link).status == 200);
+    assert_eq!(link, format!("/join?invitation={invitation}"));
     assert_eq!(column(&owner.list("/v1/invitations"), "id"), [issued["id"].clone()]);
 
     let account = || json!({"email": new_email(), "password": PASSWORD, "invitation": invitation});

@@ -52,6 +52,17 @@ impl Ticket {
         verify().ok_or_else(invalid)
     }
 
+    pub async fn offer(self, app: &App) -> Result<Membership> {
+        let offer = sqlx::query_as!(
+            Membership,
+            r#"select w.id, w.name, role as "role: Role" from invitations i join workspaces w on w.id = i.workspace_id
+               where i.workspace_id = $1 and i.id = $2 and expires_at > now()"#,
+            self.workspace_id,
+            self.id,
+        );
+        offer.fetch_optional(app.site_database().pool()).await?.ok_or_else(invalid)
+    }
+
     pub async fn spend(self, transaction: &mut PgConnection) -> Result<Seat> {
         sqlx::query_as!(
             Seat,
@@ -103,7 +114,7 @@ pub struct IssuedInvitation {
 #[schema(examples(json!({"invitation": "01a4f0c27b1e…"})))]
 pub struct Acceptance {
     /// The `invitation` parameter of the link.
-    invitation: String,
+    pub invitation: String,
 }
 
 impl Validate for Acceptance {}

@@ -1,5 +1,6 @@
 //! Users, their sessions, workspaces, members and invitations. It uses only `foundation`.
 
+mod admission;
 mod audit;
 mod deletion;
 mod invitations;
@@ -21,9 +22,12 @@ pub use crate::invitations::{JOIN_PATH, link_for};
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
+        .routes(routes!(admission::describe_site))
+        .routes(routes!(admission::preview))
         .routes(routes!(sign_up::create_account))
         .routes(routes!(sessions::sign_in, sessions::list))
         .routes(routes!(sessions::sign_out))
+        .routes(routes!(sessions::keep_in_cookie))
         .routes(routes!(sessions::revoke))
         .routes(routes!(me::describe))
         .routes(routes!(me::change_password))

@@ -63,7 +63,7 @@ pub async fn describe(State(app): State<App>, caller: Caller) -> Result<Json<Me>
             workspace: workspaces::current(&member.tenant).await?,
             user: sqlx::query_as!(
                 Profile,
-                "select id, email, name, administrator from users where id = $1",
+                "select id, email, name, administrator, home_workspace_id as workspace_id from users where id = $1",
                 member.user.id,
             )
             .fetch_one(app.site_database().pool())

@@ -5,8 +5,10 @@ use std::net::SocketAddr;
 use axum::Json;
 use axum::extract::{ConnectInfo, State};
 use axum::http::StatusCode;
+use axum::http::request::Parts;
 use excerpta_foundation::body::Valid;
 use excerpta_foundation::caller::User;
+use excerpta_foundation::caller::cookie::{self, SetCookie};
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::paging::{Page, PagingById};
 use excerpta_foundation::params::{Id, Path};
@@ -45,7 +47,10 @@ impl Validate for Credentials {
 #[schema(examples(json!({
     "token": "eyJ0eXAiOiJKV1Qi…",
     "expiresAt": 1_801_000_000_000_i64,
-    "user": {"id": "01a4f0c2-7b1e-7c55-9d0a-3f6e2b8c4d17", "email": "reader@example.com", "name": null, "administrator": false},
+    "user": {
+        "id": "01a4f0c2-7b1e-7c55-9d0a-3f6e2b8c4d17", "email": "reader@example.com", "name": null, "administrator": false,
+        "workspaceId": "01a4f0c2-7b1e-7c55-9d0a-41c9e07a55b3",
+    },
     "workspace": {"id": "01a4f0c2-7b1e-7c55-9d0a-41c9e07a55b3", "name": "reader"},
 })))]
 pub struct SignedIn {
@@ -140,6 +145,7 @@ pub async fn open(
             email: opened.email,
             name: opened.name,
             administrator: opened.administrator,
+            workspace_id: opened.workspace_id,
         },
         workspace: Workspace { id: opened.workspace_id, name: opened.workspace_name },
     })
@@ -172,15 +178,35 @@ pub async fn list(State(app): State<App>, user: User, paging: PagingById) -> Res
     Ok(Json(paging.page(sessions, |session| session.id)))
 }
 
+/// Keep this session in a cookie
+///
+/// This is for the web app. The cookie is `HttpOnly` and `SameSite=Strict`, and stands in for the bearer token
+/// in requests from the service's own pages.
+#[utoipa::path(
+    put, path = "/v1/sessions/current/cookie", operation_id = "keepSessionInCookie", tag = "Accounts",
+    security(("userToken" = [])),
+    responses(
+        (status = 204, description = "The answer sets the cookie."),
+        (status = 403, description = "`foreign_origin`: the request comes from another site's page."),
+    ),
+)]
+pub async fn keep_in_cookie(
+    State(app): State<App>,
+    _: User,
+    request: Parts,
+) -> Result<(StatusCode, SetCookie)> {
+    Ok((StatusCode::NO_CONTENT, cookie::keep(&request, &app, LIFETIME_DAYS)?))
+}
+
 /// Sign out
 #[utoipa::path(
     delete, path = "/v1/sessions/current", operation_id = "signOut", tag = "Accounts",
     security(("userToken" = [])),
-    responses((status = 204, description = "The token is dead.")),
+    responses((status = 204, description = "The token is dead, and its cookie is cleared.")),
 )]
-pub async fn sign_out(State(app): State<App>, user: User) -> Result<StatusCode> {
+pub async fn sign_out(State(app): State<App>, user: User, request: Parts) -> Result<(StatusCode, SetCookie)> {
     close(&app, &user, user.session_id).await?;
-    Ok(StatusCode::NO_CONTENT)
+    Ok((StatusCode::NO_CONTENT, cookie::forget(&request, &app)))
 }
 
 /// End one of your sessions

@@ -5,7 +5,6 @@ use std::net::SocketAddr;
 use axum::Json;
 use axum::extract::{ConnectInfo, State};
 use axum::http::StatusCode;
-use excerpta_foundation::app::Signup;
 use excerpta_foundation::body::Valid;
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::validation::{Validate, Violations};
@@ -14,12 +13,12 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::invitations::{self, Ticket};
+use crate::admission::Admission;
 use crate::members::Seat;
 use crate::password::{self, Password};
 use crate::sessions::{self, SignedIn};
 use crate::user::{DisplayName, Email, email_key};
-use crate::{site, throttle, workspaces};
+use crate::{invitations, site, throttle, workspaces};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -40,27 +39,6 @@ impl Validate for NewAccount {
         violations.check("/email", Email::RULE.check(&self.email));
         violations.check("/password", Password::RULE.check(&self.password));
         violations.check("/name", DisplayName::RULE.check_optional(self.name.as_deref()));
-    }
-}
-
-/// What lets someone sign up.
-enum Admission {
-    FirstAccount,
-    Invited(Ticket),
-    Open,
-}
-
-impl Admission {
-    fn of(app: &App, invitation: Option<&str>) -> Result<Self> {
-        match invitation {
-            Some(token) if site::is_first_account_token(app, token) => Ok(Self::FirstAccount),
-            Some(token) => Ticket::read(app, token).map(Self::Invited),
-            None if app.signup() == Signup::Open => Ok(Self::Open),
-            None => {
-                let detail = "Accounts on this site come from invitations. Send one as `invitation`.";
-                Err(Error::new(Kind::Forbidden, "invitation_required", detail))
-            }
-        }
     }
 }
 

@@ -44,9 +44,11 @@ pub async fn reset_secret(database: &Database, secret: &Secret) -> Result<()> {
 /// The invitation for the first account, until the site has an administrator. It is the same on
 /// every node and after a restart.
 pub async fn first_account_token(app: &App) -> Result<Option<String>> {
-    let claimed =
-        sqlx::query_scalar!("select claimed from site").fetch_one(app.site_database().pool()).await?;
-    Ok((!claimed).then(|| app.secret().proof(FIRST_ACCOUNT)))
+    Ok((!is_claimed(app).await?).then(|| app.secret().proof(FIRST_ACCOUNT)))
+}
+
+pub(crate) async fn is_claimed(app: &App) -> Result<bool> {
+    Ok(sqlx::query_scalar!("select claimed from site").fetch_one(app.site_database().pool()).await?)
 }
 
 pub(crate) fn is_first_account_token(app: &App, token: &str) -> bool {

@@ -29,6 +29,7 @@ pub fn email_key(email: &str) -> String {
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 #[schema(as = User)]
 pub struct Profile {
     #[schema(value_type = String)]
@@ -38,4 +39,7 @@ pub struct Profile {
     pub name: Option<String>,
     /// Whether this user administers the whole site.
     pub administrator: bool,
+    /// The id of their own workspace.
+    #[schema(value_type = String)]
+    pub workspace_id: Uuid,
 }

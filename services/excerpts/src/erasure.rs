@@ -18,7 +18,7 @@ use crate::history::forget;
 use crate::provider::Ids;
 use crate::rules::SourceKey;
 use crate::search::EXCERPTS;
-use crate::source::LibraryPaging;
+use crate::shelf::LibraryPaging;
 use crate::store::{survey, write};
 
 /// One of a plugin's sources, or without a key all of them.

@@ -1,8 +1,8 @@
-//! A book, paper or page: its key, its details, and the lists of them.
+//! A book, paper or page: its key, its details, and a plugin's list of them.
 
 use excerpta_foundation::Result;
-use excerpta_foundation::caller::{Plugin, Tenant};
-use excerpta_foundation::paging::{Page, Paging, PagingByName, Pair};
+use excerpta_foundation::caller::Plugin;
+use excerpta_foundation::paging::{Page, PagingByName};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -51,14 +51,14 @@ pub struct Details {
     "key": "walden", "title": "Walden", "author": "Henry David Thoreau", "url": null, "count": 1,
 })))]
 pub struct ListedSource {
-    key: String,
-    title: String,
+    pub key: String,
+    pub title: String,
     #[schema(required)]
-    author: Option<String>,
+    pub author: Option<String>,
     #[schema(required)]
-    url: Option<String>,
+    pub url: Option<String>,
     /// How many of its items are live.
-    count: i32,
+    pub count: i32,
 }
 
 pub async fn list(plugin: &Plugin, paging: &PagingByName) -> Result<Page<ListedSource>> {
@@ -75,56 +75,4 @@ pub async fn list(plugin: &Plugin, paging: &PagingByName) -> Result<Page<ListedS
     .fetch_all(plugin.tenant.pool())
     .await?;
     Ok(paging.page(sources, |source| source.key.clone()))
-}
-
-/// Its key is a plugin's id and a source's key.
-pub type LibraryPaging = Paging<Pair<String, String>>;
-
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-#[schema(examples(json!({
-    "pluginId": "example.reader", "label": "Example reader", "installed": true, "removedCount": 0,
-    "key": "walden", "title": "Walden", "author": "Henry David Thoreau", "url": null, "count": 1,
-})))]
-pub struct LibrarySource {
-    plugin_id: String,
-    /// The provider's name for itself.
-    label: String,
-    /// Whether the plugin still is.
-    installed: bool,
-    #[serde(flatten)]
-    source: ListedSource,
-    /// How many of its items are marked removed.
-    removed_count: i32,
-}
-
-pub async fn list_all(tenant: &Tenant, paging: &LibraryPaging) -> Result<Page<LibrarySource>> {
-    let Pair(plugin_id, key) = &paging.after;
-    let sources = sqlx::query!(
-        r#"select plugin_id, key, title, author, url, live_count,
-               place_count - vacancy_count - live_count as "removed_count!",
-               (select label from providers where workspace_id = $1 and plugin_id = s.plugin_id) as "label!",
-               exists (select from installations where workspace_id = $1 and plugin_id = s.plugin_id) as "installed!"
-           from sources s
-           where workspace_id = $1 and key is not null and (plugin_id, key) > ($2, $3) and erased_at is null
-           order by plugin_id, key limit $4"#,
-        tenant.workspace_id(),
-        plugin_id,
-        key,
-        paging.rows_to_fetch(),
-    );
-    let sources = sources.map(|row| LibrarySource {
-        plugin_id: row.plugin_id,
-        label: row.label,
-        installed: row.installed,
-        source: ListedSource {
-            key: row.key,
-            title: row.title,
-            author: row.author,
-            url: row.url,
-            count: row.live_count,
-        },
-        removed_count: row.removed_count,
-    });
-    Ok(paging.page(tenant.fetch_all(sources).await?, |it| Pair(it.plugin_id.clone(), it.source.key.clone())))
 }

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::http::StatusCode;
 use excerpta_excerpts::erasure::{self, ErasedSource, Erasure, Scope};
-use excerpta_excerpts::{LibraryPaging, Options};
+use excerpta_excerpts::{LibraryPaging, LibrarySourcePath, Options};
 use excerpta_foundation::Result;
 use excerpta_foundation::audit::{Action, Event};
 use excerpta_foundation::caller::{Allowed, Member, Owner, Viewer};
@@ -23,26 +23,9 @@ pub struct PluginPath {
     plugin_id: String,
 }
 
-#[derive(Deserialize, IntoParams)]
-#[serde(rename_all = "camelCase")]
-#[into_params(parameter_in = Path)]
-pub struct SourcePath {
-    #[param(example = "example.reader")]
-    plugin_id: String,
-    /// The source's key, percent-encoded.
-    #[param(example = "walden")]
-    key: String,
-}
-
 impl From<PluginPath> for Scope {
     fn from(PluginPath { plugin_id }: PluginPath) -> Self {
         Self { plugin_id, key: None }
-    }
-}
-
-impl From<SourcePath> for Scope {
-    fn from(SourcePath { plugin_id, key }: SourcePath) -> Self {
-        Self { plugin_id, key: Some(key) }
     }
 }
 
@@ -71,12 +54,12 @@ pub struct ErasureReport {
 /// stays: the plugin's writes to it get `source_erased` until you allow it again.
 #[utoipa::path(
     delete, path = "/v1/library/sources/{pluginId}/{key}", operation_id = "eraseSource", tag = "Erasing",
-    security(("userToken" = ["owner"])), params(SourcePath, Options),
+    security(("userToken" = ["owner"])), params(LibrarySourcePath, Options),
     responses((status = 200, description = "What was erased, and what keeps a copy.", body = ErasureReport)),
 )]
 pub async fn erase_source(
     owner: Allowed<Owner>,
-    Path(path): Path<SourcePath>,
+    Path(path): Path<LibrarySourcePath>,
     Query(options): Query<Options>,
 ) -> Result<Json<ErasureReport>> {
     erase(&owner, &path.into(), options.dry_run).await.map(Json)
@@ -177,10 +160,10 @@ pub async fn list_erased(viewer: Member<Viewer>, paging: LibraryPaging) -> Resul
 /// The plugin's next write starts it afresh.
 #[utoipa::path(
     delete, path = "/v1/library/erased-sources/{pluginId}/{key}", operation_id = "allowSource", tag = "Erasing",
-    security(("userToken" = ["owner"])), params(SourcePath),
+    security(("userToken" = ["owner"])), params(LibrarySourcePath),
     responses((status = 204, description = "The source is no longer blocked.")),
 )]
-pub async fn allow_source(owner: Allowed<Owner>, Path(path): Path<SourcePath>) -> Result<StatusCode> {
+pub async fn allow_source(owner: Allowed<Owner>, Path(path): Path<LibrarySourcePath>) -> Result<StatusCode> {
     allow(&owner, &path.into()).await
 }
 

@@ -20,6 +20,7 @@ use crate::tally::Tally;
 
 const MAX_QUERY_LENGTH: usize = 500;
 const MAX_REPEATS: usize = 40;
+const MAX_OFFSET: usize = 100_000;
 
 /// Its key starts with a hash of the search, so that another search refuses it.
 pub type SearchPaging = Paging<Pair<u64, Rank>, 1000, 50>;
@@ -42,6 +43,10 @@ pub struct SearchTerms {
     /// a source at a time.
     #[param(inline, nullable = false)]
     pub(crate) order: Option<Order>,
+    /// How many results the first page passes over, for a list that can be scrolled to any place. With a
+    /// `cursor` it makes no difference.
+    #[param(nullable = false, maximum = 100_000)]
+    offset: Option<usize>,
 }
 
 impl SearchTerms {
@@ -92,6 +97,9 @@ impl Search {
                 format!("must not have one word or character more than {MAX_REPEATS} times"),
             ));
         }
+        if terms.offset > Some(MAX_OFFSET) {
+            return Err(Error::bad_parameter("offset", format!("must be at most {MAX_OFFSET}")));
+        }
         Ok(Self { corpus, query, terms })
     }
 
@@ -130,10 +138,12 @@ impl Search {
         let _front = queue::wait(Uuid::from_u128(tenant.workspace_id().as_u128().reverse_bits())).await;
         let mut connection = tenant.warm_connection().await?;
         connection.execute(BEGIN_SNAPSHOT).await?;
-        let mut tally = Tally::new(self, Shortlist::new(after, usize::from(paging.limit) + 1));
+        let offset = self.terms.offset.filter(|_| after == Rank::default()).unwrap_or(0);
+        let mut tally = Tally::new(self, Shortlist::new(after, offset + usize::from(paging.limit) + 1));
         tally.take(&mut connection, tenant.workspace_id()).await?;
 
         let (total, mut chosen) = (tally.total, tally.shortlist.into_sorted());
+        chosen.drain(..offset.min(chosen.len()));
         paging.shrink_to(chosen.iter().map(|(_, bytes)| *bytes));
         let next_cursor = paging.cut(&mut chosen, |(rank, _)| Pair(own_hash, *rank));
         let is_heavy = chosen.iter().map(|(_, bytes)| bytes).sum::<usize>() > MAX_SMALL_BYTES;

@@ -4,15 +4,17 @@ use axum::Json;
 use excerpta_foundation::Result;
 use excerpta_foundation::caller::{Allowed, Editor, Member, Viewer};
 use excerpta_foundation::paging::Page;
-use excerpta_foundation::params::{Id, Path, Query};
+use excerpta_foundation::params::{Filter, Id, Path, Query};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::write::{Options, SyncResult};
+use crate::erasure::Scope;
 use crate::history::changes::{self, ChangePaging, ExcerptChange};
 use crate::history::syncs::{self, SyncFilter, SyncPaging, SyncRecord};
 use crate::history::undo;
-use crate::source::{self, LibraryPaging, LibrarySource};
+use crate::shelf::{self, LatestPaging, LibraryPaging, LibrarySource};
+use crate::source::Key;
 
 /// List every plugin's sources
 ///
@@ -26,7 +28,59 @@ pub async fn list_sources(
     viewer: Member<Viewer>,
     paging: LibraryPaging,
 ) -> Result<Json<Page<LibrarySource>>> {
-    source::list_all(&viewer.tenant, &paging).await.map(Json)
+    shelf::list(&viewer.tenant, &paging).await.map(Json)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct SourceTerms {
+    /// Looks in the title and the author, as in any search. A source with no title goes by its key.
+    #[param(nullable = false, max_length = 500)]
+    q: Option<String>,
+}
+
+/// Search every plugin's sources
+#[utoipa::path(
+    get, path = "/v1/library/sources/search", operation_id = "searchLibrarySources", tag = "Library",
+    security(("userToken" = ["viewer"])), params(SourceTerms, LatestPaging),
+    responses((status = 200, description = "The sources, the last written first.", body = Page<LibrarySource>)),
+)]
+pub async fn search_sources(
+    viewer: Member<Viewer>,
+    Filter(terms): Filter<SourceTerms>,
+    paging: LatestPaging,
+) -> Result<Json<Page<LibrarySource>>> {
+    shelf::search(&viewer.tenant, terms.q.as_deref(), &paging).await.map(Json)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Path)]
+pub struct LibrarySourcePath {
+    #[param(example = "example.reader")]
+    plugin_id: String,
+    /// The source's key, percent-encoded.
+    #[param(example = "walden")]
+    key: String,
+}
+
+impl From<LibrarySourcePath> for Scope {
+    fn from(LibrarySourcePath { plugin_id, key }: LibrarySourcePath) -> Self {
+        Self { plugin_id, key: Some(key) }
+    }
+}
+
+/// Read any plugin's source
+#[utoipa::path(
+    get, path = "/v1/library/sources/{pluginId}/{key}", operation_id = "getLibrarySource", tag = "Library",
+    security(("userToken" = ["viewer"])), params(LibrarySourcePath),
+    responses((status = 200, description = "The source.", body = LibrarySource)),
+)]
+pub async fn get_source(
+    viewer: Member<Viewer>,
+    Path(path): Path<LibrarySourcePath>,
+) -> Result<Json<LibrarySource>> {
+    shelf::get(&viewer.tenant, &path.plugin_id, &Key::new(path.key)?).await.map(Json)
 }
 
 /// List the syncs

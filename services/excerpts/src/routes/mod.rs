@@ -14,6 +14,7 @@ use utoipa::{IntoParams, OpenApi};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+pub use self::library::LibrarySourcePath;
 pub use self::write::Options;
 use crate::rules::SourceKey;
 
@@ -30,6 +31,8 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(excerpts::mark))
         .routes(routes!(excerpts::list_tags))
         .routes(routes!(library::list_sources))
+        .routes(routes!(library::search_sources))
+        .routes(routes!(library::get_source))
         .routes(routes!(library::list_syncs))
         .routes(routes!(library::get_sync))
         .routes(routes!(library::list_changes))

@@ -1,5 +1,6 @@
 //! Each member's own study of the workspace's cards.
 
+pub mod activity;
 pub mod grading;
 pub mod log;
 mod memory;

@@ -27,6 +27,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(reviews::record))
         .routes(routes!(reviews::grade))
         .routes(routes!(reviews::list))
+        .routes(routes!(reviews::list_days))
         .routes(routes!(reviews::undo))
         .routes(routes!(reviews::get_schedule, reviews::update_schedule))
         .routes(routes!(reviews::list_suspended))

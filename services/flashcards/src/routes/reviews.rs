@@ -15,6 +15,7 @@ use uuid::Uuid;
 
 use super::{IdPath, card_schemas};
 use crate::cards;
+use crate::review::activity::{self, StudyDay};
 use crate::review::grading::{self, Grade, TypedAnswers};
 use crate::review::log::{self, NewReview, Review};
 use crate::review::queue::{self, QueuePaging, ScheduledCard};
@@ -47,6 +48,19 @@ pub async fn list_due(
     paging: QueuePaging,
 ) -> Result<Json<Page<ScheduledCard>>> {
     Ok(Json(queue::due(&member, filter.deck_id.map(|id| *id), paging).await?))
+}
+
+/// Count your reviews by day
+#[utoipa::path(
+    get, path = "/v1/reviews/days", operation_id = "listStudyDays", tag = "Review",
+    security(("userToken" = ["viewer"])), params(DeckFilter),
+    responses((status = 200, description = "The last 30 days, today and the next 30.", body = Page<StudyDay>)),
+)]
+pub async fn list_days(
+    member: Allowed<Viewer>,
+    Query(filter): Query<DeckFilter>,
+) -> Result<Json<Page<StudyDay>>> {
+    Ok(Json(Page::only(activity::days(&member, filter.deck_id.map(|id| *id)).await?)))
 }
 
 /// Review a card

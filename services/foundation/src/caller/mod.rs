@@ -3,6 +3,7 @@
 //!
 //! Each makes one indexed read, and nothing is cached: a revocation holds from the next request.
 
+pub mod cookie;
 mod member;
 mod plugin;
 mod right;
@@ -135,7 +136,7 @@ impl Caller {
     }
 
     async fn authenticate(parts: &Parts, app: &App, named: Option<Uuid>) -> Result<Self> {
-        let claims = bearer_claims(parts, app)?;
+        let claims = claims_of(parts, app)?;
         match claims.holder {
             Holder::User(id) => {
                 let user = User { id, session_id: claims.id };
@@ -156,17 +157,23 @@ impl Caller {
     }
 }
 
-fn bearer_claims(parts: &Parts, app: &App) -> Result<Claims> {
-    let token = parts
+fn claims_of(parts: &Parts, app: &App) -> Result<Claims> {
+    app.secret().verify_token(token_of(parts, app)?).ok_or_else(invalid_token)
+}
+
+fn token_of<'a>(parts: &'a Parts, app: &App) -> Result<&'a str> {
+    let bearer = parts
         .headers
         .get(AUTHORIZATION)
         .and_then(|value| value.to_str().ok()?.split_once(' '))
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("Bearer"));
-    let Some((_, token)) = token else {
+    if let Some((_, token)) = bearer {
+        return Ok(token.trim());
+    }
+    cookie::token_in(parts, app)?.ok_or_else(|| {
         let detail = "Send a token in the header `Authorization: Bearer TOKEN`.";
-        return Err(Error::new(Kind::Unauthenticated, "token_missing", detail));
-    };
-    app.secret().verify_token(token.trim()).ok_or_else(invalid_token)
+        Error::new(Kind::Unauthenticated, "token_missing", detail)
+    })
 }
 
 /// A header that is no id names the nil workspace, which does not exist.

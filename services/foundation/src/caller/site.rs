@@ -5,7 +5,7 @@ use axum::http::request::Parts;
 use sqlx::{PgExecutor, PgTransaction};
 use uuid::Uuid;
 
-use super::{User, bearer_claims, invalid_token};
+use super::{User, claims_of, invalid_token};
 use crate::database::promptly;
 use crate::secret::Holder;
 use crate::{App, Error, Result};
@@ -36,7 +36,7 @@ impl FromRequestParts<App> for Publisher {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        let claims = bearer_claims(parts, app)?;
+        let claims = claims_of(parts, app)?;
         let user_id = match claims.holder {
             Holder::PublisherFor(user_id) => user_id,
             _ => User::from_request_parts(parts, app).await?.id,

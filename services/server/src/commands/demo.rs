@@ -50,7 +50,7 @@ async fn furnish(app: &App) -> Result<String> {
     let one_item =
         json!({"title": "My book", "items": [{"externalId": "my-book:1", "quote": "My first highlight."}]});
     Ok(format!(
-        "\nThis is a demo: its data is deleted when it stops.\n\n\
+        "\nThis is a demo: its data is deleted when it stops. Sign in at {url} with this account.\n\n\
          Account:      {EMAIL}\n\
          Password:     {password}\n\
          User token:   {user_token}\n\

@@ -59,7 +59,7 @@ pub async fn greet(app: &App) -> Result<String> {
     let account = json!({"email": "you@example.com", "password": random_text(), "invitation": invitation});
     Ok(format!(
         "\nThis link creates the first account, which administers the site. It works once:\n\n  {}\n\n\
-         To use it, put your own address and password into this command:\n\n  \
+         Without a browser, put your own address and password into this command:\n\n  \
          curl {}/v1/accounts -H 'Content-Type: application/json' -d '{account}'\n",
         excerpta_accounts::link_for(app, &invitation),
         app.public_url(),

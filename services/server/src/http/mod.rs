@@ -3,6 +3,7 @@
 mod drain;
 mod health;
 mod listener;
+mod pages;
 mod reference;
 mod request_log;
 mod spec;
@@ -10,11 +11,11 @@ mod strictness;
 
 use std::time::Duration;
 
-use axum::http::header::{ETAG, RETRY_AFTER};
-use axum::response::IntoResponse;
-use axum::routing::get;
+use axum::http::HeaderValue;
+use axum::http::header::{CACHE_CONTROL, ETAG, REFERRER_POLICY, RETRY_AFTER, X_CONTENT_TYPE_OPTIONS};
+use axum::response::{IntoResponse, Response};
 use axum::{Router, middleware};
-use excerpta_flashcards::{SESSION_PAGE_PATH, TO_FLASHCARD};
+use excerpta_flashcards::TO_FLASHCARD;
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::{App, Error};
 use excerpta_materials::actions::{Actions, TO_CARD, TO_QUESTION};
@@ -24,26 +25,6 @@ use tower_http::cors::{AllowHeaders, AllowMethods, Any, CorsLayer};
 use utoipa_axum::router::OpenApiRouter;
 
 pub use self::listener::serve;
-
-const HOW_TO_JOIN: &str = "This link is an invitation to Excerpta.
-
-To create an account, send its `invitation` parameter to POST /v1/accounts, with your `email` and a \
-`password`. If you have an account, send it to POST /v1/memberships. Both are described at /docs.
-";
-
-const HOW_TO_MAKE_CARDS: &str = "This link is a card session: a plugin proposes that you make flashcards.
-
-The last part of its path is the session's id. Read it with GET /v1/card-sessions/{id}, save cards with POST \
-/v1/card-sessions/{id}/cards, and end it with POST /v1/card-sessions/{id}/close. All are described at /docs.
-";
-
-const HOW_TO_APPROVE: &str = "A plugin asks to connect to your workspace.
-
-Anyone can claim a plugin's id, so go on only if a program that you started yourself is showing this code.
-
-See what it asks for with GET /v1/device-requests/{code}. Approve it with POST /v1/device-requests/{code}/approval, \
-or refuse it with DELETE /v1/device-requests/{code}. All are described at /docs.
-";
 
 /// In the order that they are listed.
 const ACTIONS: Actions = &[TO_CARD, TO_QUESTION, TO_FLASHCARD];
@@ -69,6 +50,7 @@ pub fn router(app: App) -> Router {
     let inputs = strictness::Inputs::of(&spec.parse().expect("the spec is JSON"));
     let layers = ServiceBuilder::new()
         .map_request(drain::unread_body)
+        .map_response(keep_private)
         .layer(cors())
         .layer(middleware::from_fn(request_log::observe))
         .layer(CatchPanicLayer::custom(|_| {
@@ -78,11 +60,8 @@ pub fn router(app: App) -> Router {
 
     Router::from(api())
         .merge(reference::routes(spec))
-        .route(excerpta_accounts::JOIN_PATH, get(HOW_TO_JOIN))
         .merge(excerpta_plugins::oauth_routes())
-        .route(excerpta_plugins::DEVICE_PAGE_PATH, get(HOW_TO_APPROVE))
-        .route(SESSION_PAGE_PATH, get(HOW_TO_MAKE_CARDS))
-        .fallback(async || Error::not_found("route"))
+        .merge(pages::routes())
         .method_not_allowed_fallback(async || {
             Error::new(
                 Kind::WrongMethod,
@@ -94,7 +73,17 @@ pub fn router(app: App) -> Router {
         .with_state(app)
 }
 
-/// Any origin may call, because a token is never sent unless the caller holds it.
+/// An answer to a cookie could otherwise be cached, or be taken for a script by another site.
+fn keep_private(mut response: Response) -> Response {
+    for (name, value) in
+        [(CACHE_CONTROL, "no-store"), (X_CONTENT_TYPE_OPTIONS, "nosniff"), (REFERRER_POLICY, "same-origin")]
+    {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+/// Any origin may call with a token that it holds. Credentials are not allowed, so the cookie is of no use to it.
 fn cors() -> CorsLayer {
     CorsLayer::new()
         .allow_origin(Any)

@@ -4,20 +4,22 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::body::Bytes;
-use axum::http::header::CONTENT_TYPE;
+use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{Html, IntoResponse, Redirect};
 use axum::routing::get;
 use excerpta_foundation::params::Path;
 use excerpta_foundation::{App, Error, Result};
 use utoipa_swagger_ui::Config;
 
+/// The page shares its origin with the web app.
+const POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'";
+
 /// Links are relative, so that they also work under a proxy's path.
 pub fn routes(spec: String) -> Router<App> {
     Router::new()
         .route("/openapi.json", get(([(CONTENT_TYPE, "application/json")], Bytes::from(spec))))
-        .route("/", get(Redirect::temporary("docs/")))
         .route("/docs", get(Redirect::temporary("docs/")))
-        .route("/docs/", get(Html(include_str!("reference.html"))))
+        .route("/docs/", get(([(CONTENT_SECURITY_POLICY, POLICY)], Html(include_str!("reference.html")))))
         .route("/docs/{file}", get(async |Path(name): Path<String>| file(&name)))
 }
 
