@@ -1,0 +1,98 @@
+import { number, plural } from "../language/format";
+import { words } from "../language/words";
+
+export const t = words({
+  allExcerpts: ["All excerpts", "全部摘录"],
+  excerpt: ["Excerpt", "摘录"],
+  count: (count: number) => [plural(count, "excerpt"), `${number(count)} 条摘录`],
+  search: ["Search your excerpts", "搜索摘录"],
+  searchSource: ["Search in this source", "在此来源中搜索"],
+  sources: ["Sources", "来源"],
+  findSource: ["Find a source", "查找来源"],
+  noSources: ["No source matches.", "没有匹配的来源。"],
+  uninstalled: ["uninstalled", "已卸载"],
+
+  state: ["State", "状态"],
+  live: ["Current", "当前"],
+  hidden: ["Hidden", "已隐藏"],
+  removed: ["Removed", "已移除"],
+  removedText: [
+    "A plugin no longer sends these. They keep their text, and come back if it sends them again.",
+    "插件已不再发送这些摘录。它们的内容仍然保留，再次同步时会自动恢复。",
+  ],
+  plugin: ["Plugin", "插件"],
+  anyPlugin: ["Any plugin", "所有插件"],
+  tag: ["Tag", "标签"],
+  anyTag: ["Any tag", "所有标签"],
+  colour: ["Colour", "颜色"],
+  anyColour: ["Any colour", "所有颜色"],
+  onlyColour: (colour: string) => [`Show only ${colour}`, `只看${colour}`],
+  period: ["Time", "时间"],
+  anyTime: ["Any time", "所有时间"],
+  week: ["Past week", "最近一周"],
+  month: ["Past month", "最近一个月"],
+  year: ["Past year", "最近一年"],
+  order: ["Order", "排序"],
+  relevance: ["Best match", "最相关"],
+  newest: ["Newest first", "最新在前"],
+  written: ["Source order", "按来源顺序"],
+
+  startTitle: ["Your library starts with a plugin", "从一个插件开始"],
+  startText: [
+    "Plugins bring in your highlights from books, papers and web pages. They appear here as they arrive.",
+    "插件会把你在书籍、论文和网页上的划线同步进来，一到就会出现在这里。",
+  ],
+  waitingTitle: ["Waiting for the first sync", "等待第一次同步"],
+  waitingText: [
+    "Connect a plugin that you installed. Its highlights appear here as they arrive.",
+    "连接你已安装的插件，它的摘录一到就会出现在这里。",
+  ],
+  askOwner: [
+    "An owner of this workspace can install a plugin that fills it.",
+    "工作区的所有者可以安装插件，把摘录同步进来。",
+  ],
+  browse: ["Browse plugins", "浏览插件"],
+  connect: ["Connect a plugin", "连接插件"],
+  emptySource: ["This source has no current excerpts", "这个来源目前没有摘录"],
+  seeRemoved: (count: number) => [`See ${number(count)} removed`, `查看 ${number(count)} 条已移除的摘录`],
+  seeHidden: ["See hidden", "查看已隐藏的摘录"],
+
+  openOrigin: ["Open at the origin", "打开原文"],
+  details: ["Actions and details", "操作与详情"],
+  readAll: ["Read all of it", "阅读全文"],
+  hide: ["Hide", "隐藏"],
+  unhide: ["Show again", "取消隐藏"],
+  hiddenNow: ["Hidden. Find it with the filter “Hidden”.", "已隐藏。可用“已隐藏”筛选找到它。"],
+  open: ["Open", "打开"],
+  citedBy: ["Cited by", "被引用"],
+  notCited: ["No note or flashcard cites it yet.", "还没有笔记或闪卡引用它。"],
+  note: ["Note", "笔记"],
+  card: ["Flashcard", "闪卡"],
+  erasedMaterial: ["This was erased or deleted.", "这项内容已被清除或删除。"],
+  cite: ["Cite an excerpt", "引用摘录"],
+  stopCiting: ["Stop citing this", "取消引用"],
+
+  syncHistory: ["Sync history", "同步记录"],
+  eraseSource: ["Erase this source…", "彻底清除此来源…"],
+  eraseTitle: (name: string) => [`Erase “${name}” for good?`, `彻底清除“${name}”？`],
+  eraseText: (excerpts: number, sources: number) => [
+    `This erases ${plural(excerpts, "excerpt")} in ${plural(sources, "source")}, with their tags and history. Nothing undoes it. The plugin cannot sync an erased source until you allow it again in Settings.`,
+    `将清除 ${number(sources)} 个来源中的 ${number(excerpts)} 条摘录，连同标签和历史，且无法恢复。在设置中重新允许之前，插件不能再同步这些来源。`,
+  ],
+  eraseKeeps: (notes: number, cards: number) => [
+    ` What is quoted in ${plural(notes, "note")} and ${plural(cards, "card")} stays until you delete those.`,
+    `${number(notes)} 条笔记和 ${number(cards)} 张闪卡中引用的文字会保留，需另行删除。`,
+  ],
+  erase: ["Erase", "彻底清除"],
+  erased: ["Erased", "已清除"],
+});
+
+export const colours = words({
+  yellow: ["Yellow", "黄色"],
+  orange: ["Orange", "橙色"],
+  red: ["Red", "红色"],
+  pink: ["Pink", "粉色"],
+  purple: ["Purple", "紫色"],
+  blue: ["Blue", "蓝色"],
+  green: ["Green", "绿色"],
+});

@@ -1,0 +1,23 @@
+import MarkdownIt from "markdown-it";
+import { type ReactNode, useMemo } from "react";
+import { Prose } from "../ui/Prose";
+
+/** HTML in a note stays text. */
+const parser = new MarkdownIt({ html: false, breaks: true, linkify: true });
+
+export function Markdown({ text }: { text: string }): ReactNode {
+  return <Prose className="reading" html={useMemo(() => parser.render(text), [text])} />;
+}
+
+/** A few lines of it as they read, from the line that a search matched. */
+export function glimpse(text: string, at = 0): string {
+  const before = [...text].slice(0, at).join("");
+  const start = Math.max(before.lastIndexOf("\n") + 1, before.length - 40);
+  const inlines = parser
+    .parse(text.slice(start, start + 600).toWellFormed(), {})
+    .flatMap((token) => token.children ?? [token]);
+  return inlines
+    .map(({ type, content }) => (/break|paragraph|heading/.test(type) ? " " : content))
+    .join("")
+    .trim();
+}

@@ -1,0 +1,27 @@
+import { useEffect, useEffectEvent } from "react";
+import { openDialogs } from "../ui/Dialog";
+
+/** Single keys for the whole page, except while the user types or a dialog is open. */
+export function useKeys(handlerOf: (key: string) => (() => unknown) | undefined): void {
+  const onKey = useEffectEvent((event: KeyboardEvent): void => {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || openDialogs.get().length > 0)
+      return;
+    const target = event.target as HTMLElement;
+    const isPress = event.key === "Enter" || event.key === " ";
+    if (
+      target.matches("input")
+        ? event.key !== "Enter"
+        : isPress && target.matches("a, summary, button:enabled") && !event.repeat
+    )
+      return;
+    const handler = handlerOf(event.key.toLowerCase());
+    if (!handler) return;
+    event.preventDefault();
+    // A key that is held down must not rate card after card.
+    if (!event.repeat) handler();
+  });
+  useEffect(() => {
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, []);
+}

@@ -1,0 +1,42 @@
+import type { ReactNode } from "react";
+import { store } from "../store";
+import { Button } from "./Button";
+import { Dialog } from "./Dialog";
+import { common } from "./words";
+
+interface Question {
+  title: string;
+  text: string;
+  /** What the button that agrees says. */
+  yes: string;
+  isHarmless?: boolean;
+}
+
+const asked = store<(Question & { answer(isYes: boolean): void }) | undefined>(undefined);
+
+export function confirm(question: Question): Promise<boolean> {
+  asked.get()?.answer(false);
+  return new Promise((resolve) => {
+    const answer = (isYes: boolean): void => {
+      asked.set(undefined);
+      resolve(isYes);
+    };
+    asked.set({ ...question, answer });
+  });
+}
+
+export function Confirmation(): ReactNode {
+  const question = asked.use();
+  if (!question) return null;
+  return (
+    <Dialog title={question.title} onClose={() => question.answer(false)}>
+      <p>{question.text}</p>
+      <footer className="cluster end">
+        <Button onClick={() => question.answer(false)}>{common.cancel}</Button>
+        <Button kind={question.isHarmless ? "primary" : "danger"} onClick={() => question.answer(true)}>
+          {question.yes}
+        </Button>
+      </footer>
+    </Dialog>
+  );
+}

@@ -1,0 +1,37 @@
+import { useRef, useState } from "react";
+import { refresh } from "../api/queries";
+import { explain } from "./Failure";
+import { toast } from "./Toast";
+
+export type Work = () => unknown;
+
+interface Options {
+  /** By default, a toast. */
+  onError?(error: unknown): void;
+  refreshes?: boolean;
+}
+
+const report = (error: unknown): void => toast(explain(error), { isError: true });
+
+/** Runs what the user asked for, once at a time, and then shows its effect. */
+export function useAction({
+  onError = report,
+  refreshes = true,
+}: Options = {}): [run: (work: Work) => Promise<void>, isBusy: boolean] {
+  const [isBusy, setBusy] = useState(false);
+  const isRunning = useRef(false);
+  async function run(work: Work): Promise<void> {
+    if (isRunning.current) return;
+    isRunning.current = true;
+    setBusy(true);
+    try {
+      await work();
+      if (refreshes) await refresh();
+    } catch (error) {
+      onError(error);
+    }
+    isRunning.current = false;
+    setBusy(false);
+  }
+  return [run, isBusy];
+}
