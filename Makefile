@@ -6,8 +6,9 @@ SCRIPTS := .ci/run $(wildcard scripts/*)
 PYTHON := tests/clients benches/clients
 PYTHON_TOOLS := target/python/bin
 NODE_TOOLS := services/sdk/node_modules/.bin
+WEB_TOOLS := services/web/node_modules/.package-lock.json
 
-.PHONY: run demo build test lint bench bench-clients sdk spec queries
+.PHONY: run demo build test lint bench bench-clients bench-web web sdk spec queries
 
 run: build ## Install what is missing, build, and serve
 	@exec target/release/excerpta serve
@@ -24,9 +25,12 @@ test: lint ## Every check
 	cargo test --locked
 	scripts/test-clients
 	scripts/schemathesis
+	cargo build --release --locked
+	npm --prefix services/web --silent test
 
 lint:
 	@scripts/install-missing --for-tests
+	@$(MAKE) --no-print-directory $(WEB_TOOLS)
 	cargo fmt --all --check
 	shellcheck --external-sources $(SCRIPTS)
 	scripts/queries --check
@@ -34,9 +38,16 @@ lint:
 	scripts/build-clients
 	$(NODE_TOOLS)/biome ci --error-on-warnings
 	$(NODE_TOOLS)/tsc --project examples
+	npm --prefix services/web --silent run check
 	$(PYTHON_TOOLS)/ruff format --no-cache --check $(PYTHON)
 	$(PYTHON_TOOLS)/ruff check --no-cache $(PYTHON)
 	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy benches/clients
+
+$(WEB_TOOLS): services/web/package-lock.json
+	npm --prefix services/web ci --silent --no-audit --no-fund
+
+web: $(WEB_TOOLS) ## Build the web app for a debug build, which reads it from the disk
+	npm --prefix services/web --silent run build
 
 sdk: ## Pack the SDK as target/excerpta-sdk.tgz
 	cd services/sdk && npm ci --silent && npm run --silent build
@@ -49,6 +60,9 @@ bench: ## The benchmark. ARGS=--help lists its options
 
 bench-clients: ## The same for the SDK and the Python client. ARGS is the items in a sync
 	scripts/bench-clients $(ARGS)
+
+bench-web: build $(WEB_TOOLS) ## The web app in Chromium. ARGS is the excerpts in the large source
+	node benches/web/pages.mjs $(ARGS)
 
 spec: ## Rewrite openapi/openapi.json after a change to the routes
 	cargo build

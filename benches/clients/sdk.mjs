@@ -3,25 +3,11 @@
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import { connect } from "../../services/sdk/dist/index.js";
+import { itemsOf } from "./items.mjs";
 
 const ROUNDS = 9;
 const { EXCERPTA_URL: url, EXCERPTA_TOKEN: token } = process.env;
 const size = Number(process.argv[2]);
-
-const skewed = (range) => Math.floor(range ** Math.random());
-const prose = (chinese) =>
-  Array.from({ length: 10 + Math.random() * 30 }, () =>
-    chinese
-      ? String.fromCodePoint(0x4e00 + skewed(3500), 0x4e00 + skewed(3500))
-      : `${(skewed(9000) * 7919).toString(36)} `,
-  ).join("");
-const itemsOf = (key) =>
-  Array.from({ length: size }, (_, index) => ({
-    externalId: `${key}:${index}`,
-    quote: prose(index % 2),
-    location: `p. ${index % 600}`,
-    time: 1_700_000_000_000 + index,
-  }));
 
 async function bare(key, items) {
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
@@ -41,7 +27,7 @@ const times = Object.fromEntries(names.map((name) => [name, []]));
 for (let round = 0; round < ROUNDS; round++) {
   for (const turn of names.keys()) {
     const [name, key] = [names[(turn + round) % names.length], `node-${round}-${turn}`];
-    const items = itemsOf(key);
+    const items = itemsOf(key, size);
     // For the indexer.
     await setTimeout(100 + size / 40);
     const started = performance.now();

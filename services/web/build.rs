@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
-const INPUTS: [&str; 7] =
-    ["src", "index.html", "package.json", "package-lock.json", "tsconfig.json", "vite.config.mjs", SPEC];
-const SPEC: &str = "../../openapi/openapi.json";
+const INPUTS: [&str; 6] =
+    ["src", "index.html", "package.json", "package-lock.json", "tsconfig.json", "vite.config.mjs"];
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
@@ -18,7 +17,7 @@ fn main() -> io::Result<()> {
 
 /// Works in a copy, because a build script may write nowhere else.
 fn build() -> io::Result<PathBuf> {
-    let project = Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join("services/web");
+    let project = Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join("web");
     let is_installed = project.join("node_modules/.package-lock.json").exists()
         && fs::read(project.join("package-lock.json")).ok() == Some(fs::read("package-lock.json")?);
     fs::remove_dir_all(project.join("src")).ok();
@@ -28,7 +27,7 @@ fn build() -> io::Result<PathBuf> {
         copy(Path::new(input), &project.join(input))?;
     }
     if !is_installed {
-        npm(&project, &["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]);
+        npm(&project, &["ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"]);
     }
     npm(&project, &["run", "build"]);
     Ok(project)

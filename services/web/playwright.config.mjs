@@ -1,4 +1,4 @@
-import { chromium } from "./test/browser.mjs";
+import { launchOptions } from "./test/browser.mjs";
 
 export default {
   testDir: "test",
@@ -8,7 +8,7 @@ export default {
   timeout: 90_000,
   expect: { timeout: 15_000 },
   use: {
-    launchOptions: chromium,
+    launchOptions,
     locale: "en-GB",
     timezoneId: "UTC",
     actionTimeout: 15_000,

@@ -49,8 +49,8 @@ fn the_list_has_what_the_caller_may_do_in_its_language() {
     assert!(owner.add_member("viewer").list(&path).is_empty());
     assert!(owner.install("onlooker", &["materials:read", "flashcards:write"]).list(&path).is_empty());
     assert_eq!(labels("fr, en;q=0.5, ZH-cn;q=0.8"), ["转为卡片", "转为问题", "转为闪卡"]);
-    assert_eq!(labels("en-GB, zh")[0], "Make a card");
-    assert_eq!(labels("zh;q=0, ;;")[0], "Make a card");
+    assert_eq!(labels("en-GB, zh")[0], "Make a note");
+    assert_eq!(labels("zh;q=0, ;;")[0], "Make a note");
 }
 
 #[test]

@@ -1,9 +1,10 @@
 import { test as base, expect } from "@playwright/test";
+import { signIn } from "./browser.mjs";
 import { listen, startSite } from "./site.mjs";
 
-export { expect };
+export { expect, signIn };
 
-export const DRAFTS = [
+const DRAFTS = [
   { type: "qa", prompt: "What fritters our life away?", data: { answer: "Detail." } },
   {
     type: "cloze",
@@ -12,12 +13,6 @@ export const DRAFTS = [
   },
   { type: "boolean", prompt: "The passage asks for more affairs.", data: { booleanAnswer: false } },
 ];
-
-export async function signIn(context, user) {
-  await context.addCookies([
-    { name: "excerpta", value: user.token, url: user.url, httpOnly: true, sameSite: "Strict" },
-  ]);
-}
 
 export const test = base.extend({
   /** Stands in for an OpenAI-compatible server, and always drafts the same cards. */

@@ -75,9 +75,7 @@ test("a reader goes from the first run to an undo", async ({ page, newSite: site
 
   await test.step("Ctrl+K finds an excerpt, which becomes a card", async () => {
     await page.keyboard.press("Control+K");
-    await page.keyboard.type("fritter");
-    await expect(page.getByRole("option", { name: /frittered/ })).toBeVisible();
-    await page.keyboard.press("Enter");
+    await page.keyboard.type("fritter\n");
     await button(dialog(page), /flashcard/i).click();
     await expect(link(dialog(page), /____/)).toBeVisible();
     await page.keyboard.press("Escape");

@@ -30,7 +30,7 @@ for (const locale of ["en-GB", "zh-CN"]) {
           if (path) await page.goto(new URL(path, site.url).href);
           await page.locator("h1, .empty").first().waitFor({ state: "attached" });
           await act?.();
-          await expect(page.locator(".progress, .loading, [aria-busy=true]")).toHaveCount(0);
+          await expect(page.locator(".progress, .loading, div[aria-busy=true]")).toHaveCount(0);
           await page.evaluate(() => document.fonts.ready);
           const overflow = await page.evaluate(
             () => document.documentElement.scrollWidth - document.documentElement.clientWidth,

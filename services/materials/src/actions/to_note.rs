@@ -28,7 +28,7 @@ impl Action for ToNote {
 
     fn label(&self, language: Language) -> &'static str {
         match self.0 {
-            NoteKind::Card => language.pick("Make a card", "转为卡片"),
+            NoteKind::Card => language.pick("Make a note", "转为卡片"),
             NoteKind::Question => language.pick("Make a question", "转为问题"),
         }
     }

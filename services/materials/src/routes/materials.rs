@@ -72,7 +72,7 @@ pub async fn list_citations(
 }
 
 #[derive(Serialize, ToSchema)]
-#[schema(as = Action, examples(json!({"id": "card", "label": "Make a card"})))]
+#[schema(as = Action, examples(json!({"id": "card", "label": "Make a note"})))]
 pub struct ListedAction {
     id: &'static str,
     /// In the language of `Accept-Language`.

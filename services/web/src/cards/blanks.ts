@@ -8,10 +8,12 @@ const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\
 /** Gives each blank a node: where it has one, else at its placeholder, else after the prompt. */
 export function placeBlanks(prompt: Node[], blanks: Blank[]): Node[] {
   const placed = new Set(blankNodesIn(prompt).map((node) => node.blankId));
-  const waiting = Map.groupBy(
-    blanks.filter(({ id, placeholder }) => placeholder && !placed.has(id)),
-    ({ placeholder }) => placeholder ?? "",
-  );
+  const waiting = new Map<string, Blank[]>();
+  for (const blank of blanks) {
+    const { id, placeholder } = blank;
+    if (placeholder && !placed.has(id))
+      waiting.set(placeholder, [...(waiting.get(placeholder) ?? []), blank]);
+  }
   const longestFirst = [...waiting.keys()].sort((a, b) => b.length - a.length);
   const pattern = new RegExp(`(${longestFirst.map(escaped).join("|")})`);
   const place = ({ id, answer }: Blank): Node => {

@@ -12,6 +12,7 @@ export function Chart({ deckId }: { deckId?: string }): ReactNode {
   const highest = Math.max(4, ...days.map(({ done, due }) => done + due));
   const summary = t.summary(total("done"), total("due"));
   const [first, last] = [days[0], days.at(-1)];
+  if (deckId && total("done") + total("due") === 0) return null;
   return (
     <figure className="chart panel" aria-label={t.chart}>
       <figcaption className="spread">

@@ -118,8 +118,13 @@ const CardRow = memo(({ item: card }: { item: Schemas["Card"] }) => {
       <Link className="covering reading two-lines" lang={languageOf(prompt)} to={`/cards/${card.id}`}>
         <Marked text={prompt} field="prompt" matches={matches} most={200} />
       </Link>
-      <p className="muted one-line">
-        <Marked text={words?.[beside] ?? ""} field={beside} matches={matches} most={120} />
+      <p className="muted two-lines plain">
+        <Marked
+          text={words?.[beside].trimEnd().replaceAll("\n", "\u2003") ?? ""}
+          field={beside}
+          matches={matches}
+          most={120}
+        />
       </p>
       <small className="muted one-line">{dotted(cardTypes[card.type], card.tags.join(", "))}</small>
     </div>

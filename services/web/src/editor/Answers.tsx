@@ -51,13 +51,8 @@ function TrueOrFalse({ draft, change }: Props): ReactNode {
 
 function Blanks({ draft, change, onFill }: Props & { onFill(blank: Blank): void }): ReactNode {
   const blanks = blanksOf(draft);
-  const isLoose = ({ id }: Blank): boolean => draft.looseBlanks.some((it) => it.id === id);
   const update = (blank: Blank): void =>
-    change(
-      isLoose(blank)
-        ? { looseBlanks: draft.looseBlanks.map((it) => (it.id === blank.id ? blank : it)) }
-        : { nodeBlanks: [...draft.nodeBlanks.filter((it) => it.id !== blank.id), blank] },
-    );
+    change({ blanks: [...draft.blanks.filter(({ id }) => id !== blank.id), blank] });
   if (blanks.length === 0) return <p className="muted">{t.noBlanks}</p>;
   return blanks.map((blank, index) => (
     <div key={blank.id} className="entry">
@@ -76,16 +71,7 @@ function Blanks({ draft, change, onFill }: Props & { onFill(blank: Blank): void 
           onChange={(event) => update({ ...blank, alternativeAnswers: event.target.value.split(/[;；]/) })}
         />
       </div>
-      <Button
-        kind="quiet"
-        icon={X}
-        label={t.removeBlank(index + 1)}
-        onClick={() =>
-          isLoose(blank)
-            ? change({ looseBlanks: draft.looseBlanks.filter((it) => it.id !== blank.id) })
-            : onFill(blank)
-        }
-      />
+      <Button kind="quiet" icon={X} label={t.removeBlank(index + 1)} onClick={() => onFill(blank)} />
     </div>
   ));
 }

@@ -1,7 +1,7 @@
 // A card while it is edited. It holds every type's answer at once, so changing the type loses nothing.
 
 import type { Schemas } from "../api/client";
-import type { Blank } from "../cards/blanks";
+import { type Blank, placeBlanks } from "../cards/blanks";
 import type { Content } from "../cards/Face";
 import { blankNodesIn, isBlank, leaf, mapEnds, type Node, paragraph, textOf } from "../cards/nodes";
 import { randomId } from "../random";
@@ -16,10 +16,8 @@ export interface Draft {
   answer: string;
   booleanAnswer: boolean;
   options: Option[];
-  /** Those that have no node in the prompt, but a placeholder or no place. */
-  looseBlanks: Blank[];
-  /** What is known of the blanks that have, or had, a node. */
-  nodeBlanks: Blank[];
+  /** What is known of the blanks. Only those with a node in the prompt count. */
+  blanks: Blank[];
   /** The rest of `data`: the hint and so on, and whatever a plugin added. */
   remarks: Pick<Schemas["QaData"], "hint" | "explanation" | "referenceNotes">;
   tags: string[];
@@ -36,7 +34,6 @@ const nodesOf = (text: Schemas["RichText"] | null | undefined): Node[] =>
 
 export function draftOf(card: Start): Draft {
   const { type = "qa" } = card;
-  const prompt = nodesOf(card.prompt);
   const data: NonNullable<Content["data"]> = { ...card.data };
   // A field of another type's is just one more that a plugin added, and may be anything.
   const take = <K extends keyof typeof data>(name: K, isOwn: boolean): (typeof data)[K] | undefined => {
@@ -45,17 +42,15 @@ export function draftOf(card: Start): Draft {
     return value;
   };
   const blanks = take("blanks", type === "cloze") ?? [];
-  const inPrompt = new Set(blankNodesIn(prompt).map((node) => node.blankId));
   return {
     type,
     deckId: card.deckId ?? "",
-    prompt,
+    prompt: placeBlanks(nodesOf(card.prompt), blanks),
     detail: nodesOf(card.detail),
     answer: take("answer", type === "qa") ?? "",
     booleanAnswer: take("booleanAnswer", type === "boolean") ?? true,
     options: take("options", type.endsWith("choice")) ?? [{ ...newOption(), isCorrect: true }, newOption()],
-    looseBlanks: blanks.filter(({ id }) => !inPrompt.has(id)),
-    nodeBlanks: blanks.filter(({ id }) => inPrompt.has(id)),
+    blanks,
     remarks: data,
     tags: card.tags ?? [],
     difficulty: card.difficulty ?? "standard",
@@ -65,7 +60,7 @@ export function draftOf(card: Start): Draft {
 
 export function blankAt(draft: Draft, node: Node): Blank {
   return (
-    draft.nodeBlanks.find(({ id }) => id === node.blankId) ?? {
+    draft.blanks.find(({ id }) => id === node.blankId) ?? {
       id: String(node.blankId),
       answer: String(node.answer ?? ""),
     }
@@ -74,7 +69,7 @@ export function blankAt(draft: Draft, node: Node): Blank {
 
 export function blanksOf(draft: Draft): Blank[] {
   const byId = new Map(blankNodesIn(draft.prompt).map((node) => [node.blankId, blankAt(draft, node)]));
-  return [...byId.values(), ...draft.looseBlanks];
+  return [...byId.values()];
 }
 
 /** The card as it would be saved. */

@@ -28,7 +28,9 @@ export function Quote({ item, isWhole, children }: QuoteProps): ReactNode {
       className="excerpt"
       data-removed={item.deleted}
       data-coloured={isColoured}
-      style={isColoured ? ({ "--colour": color } as CSSProperties) : undefined}
+      style={
+        isColoured ? ({ "--colour": color.replace(/^yellow$/i, "goldenrod") } as CSSProperties) : undefined
+      }
     >
       <blockquote className="reading plain" lang={languageOf(quote)} dir="auto">
         <Marked text={quote} field="quote" matches={matches} most={most} />

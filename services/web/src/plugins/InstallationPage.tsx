@@ -15,7 +15,7 @@ import { Form } from "../ui/Form";
 import { Notice, Page, Section } from "../ui/Page";
 import { toast } from "../ui/Toast";
 import { common } from "../ui/words";
-import { EnableButton, Standing } from "./Installed";
+import { EnableButton, Standing, useLastSync } from "./Installed";
 import { ManifestForm } from "./OwnPlugin";
 import { grantIn, Permissions } from "./Permissions";
 import { runCommand, tokenSnippet } from "./snippets";
@@ -91,6 +91,7 @@ export function InstallationPage(): ReactNode {
 function Connection({ plugin }: { plugin: Installation }): ReactNode {
   const { pluginId } = plugin;
   const { url } = useRead("/v1/site");
+  const lastSync = useLastSync(pluginId);
   const tokens = useQuery(list("/v1/installations/{pluginId}/tokens", { path: { pluginId } })).data;
   return (
     <>
@@ -106,7 +107,7 @@ function Connection({ plugin }: { plugin: Installation }): ReactNode {
         revoke={(id) =>
           call("delete", "/v1/installations/{pluginId}/tokens/{id}", { path: { pluginId, id } })
         }
-        snippet={(token) => tokenSnippet(url, plugin, token)}
+        snippet={(token) => tokenSnippet(url, plugin, token, lastSync !== null)}
       />
     </>
   );

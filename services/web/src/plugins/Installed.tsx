@@ -45,13 +45,18 @@ export function Installed(): ReactNode {
   );
 }
 
-export function Standing({ plugin: { pluginId, version, origin } }: { plugin: Installation }): ReactNode {
+/** It is `null` if there was none, and `undefined` until that is known. */
+export function useLastSync(pluginId: string): Schemas["Sync"] | null | undefined {
   const syncs = useQuery(read("/v1/syncs", { query: { pluginId, limit: 10 } })).data?.items;
-  const last = syncs?.find((sync) => !sync.undoes);
+  return syncs && (syncs.find((sync) => !sync.undoes) ?? syncs[0] ?? null);
+}
+
+export function Standing({ plugin: { pluginId, version, origin } }: { plugin: Installation }): ReactNode {
+  const last = useLastSync(pluginId);
   return dotted(
     version,
     origin === "own" && t.own,
-    syncs && (last ? t.lastSync(moment(last.syncedAt)) : t.neverSynced),
+    last === null ? t.neverSynced : last && t.lastSync(moment(last.syncedAt)),
   );
 }
 

@@ -10,9 +10,17 @@ const quoted = (text: string): string =>
 export const runCommand = (url: string, pluginId: string): string =>
   `excerpta-plugin run ${quoted(pluginId)} --url ${quoted(url)}`;
 
-export function tokenSnippet(url: string, plugin: Schemas["Installation"], token: string): string {
+export function tokenSnippet(
+  url: string,
+  plugin: Schemas["Installation"],
+  token: string,
+  hasSynced: boolean,
+): string {
   const exports = `export EXCERPTA_URL=${quoted(url)}\nexport EXCERPTA_TOKEN=${token}\n`;
   if (plugin.origin === "catalog") return `${exports}excerpta-plugin run ${quoted(plugin.pluginId)}\n`;
+  // Registering again would replace the label and the link that the plugin chose.
+  if (hasSynced)
+    return `${exports}curl "$EXCERPTA_URL/v1/sources" -H "Authorization: Bearer $EXCERPTA_TOKEN"\n`;
   const send = (method: string, path: string, body: object): string =>
     `curl -X ${method} "$EXCERPTA_URL${path}" -H "Authorization: Bearer $EXCERPTA_TOKEN" \\\n  -d ${quoted(JSON.stringify(body))}\n`;
   const first = {

@@ -3,7 +3,7 @@
 import { useQuery, useSuspenseQuery } from "@tanstack/react-query";
 import { CircleCheck, CircleSlash, Plus, TextCursorInput } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { call, type Schemas } from "../api/client";
+import { call, hasCode, type Schemas } from "../api/client";
 import { read, useList } from "../api/queries";
 import { promptOf } from "../cards/blanks";
 import { Passage } from "../cards/References";
@@ -13,7 +13,9 @@ import { cardOf, type Draft, type Start } from "../editor/draft";
 import { useId } from "../shell/parameters";
 import { Button, LinkButton } from "../ui/Button";
 import { Empty, Page, Row, Section } from "../ui/Page";
+import { toast } from "../ui/Toast";
 import { confirmDiscarding, useUnsaved } from "../ui/unsaved";
+import { common } from "../ui/words";
 import { Drafts, type Proposal } from "./Drafts";
 import { t } from "./words";
 
@@ -38,15 +40,19 @@ export function SessionPage(): ReactNode {
 
   // Once the session has ended, what is still in the editor is saved as any other card.
   async function save(card: Schemas["NewCard"], proposal?: Proposal): Promise<void> {
-    const saved = await (isOpen
-      ? call("post", "/v1/card-sessions/{id}/cards", { path, body: card })
-      : call("post", "/v1/cards", { body: card }));
+    const saved = await call("post", "/v1/card-sessions/{id}/cards", { path, body: card }).catch(
+      (error: unknown) => {
+        if (!hasCode(error, "session_closed")) throw error;
+        return call("post", "/v1/cards", { body: card });
+      },
+    );
     setDeckId(saved.deckId);
     setProposals((now) => now.filter(({ key }) => key !== proposal?.key));
   }
   async function saveEdited(draft: Draft): Promise<void> {
     await save(cardOf(draft), editing?.proposal);
     setEditing(undefined);
+    toast(common.saved);
   }
   const mayDiscard = async (): Promise<boolean> => !editing?.isChanged || confirmDiscarding();
   async function close(status: Schemas["Closing"]["status"]): Promise<void> {

@@ -31,11 +31,11 @@ export function Confirmation(): ReactNode {
   return (
     <Dialog title={question.title} onClose={() => question.answer(false)}>
       <p>{question.text}</p>
-      <footer className="cluster end">
-        <Button onClick={() => question.answer(false)}>{common.cancel}</Button>
+      <footer className="cluster">
         <Button kind={question.isHarmless ? "primary" : "danger"} onClick={() => question.answer(true)}>
           {question.yes}
         </Button>
+        <Button onClick={() => question.answer(false)}>{common.cancel}</Button>
       </footer>
     </Dialog>
   );

@@ -1,4 +1,4 @@
-import { type ReactNode, useId, useState } from "react";
+import { type ReactNode, useEffect, useId, useState } from "react";
 import { Dialog } from "./Dialog";
 import { explain } from "./Failure";
 import { Search } from "./Search";
@@ -33,6 +33,13 @@ export function Picker({ title, q, onSearch, choices, isLoading, error, onClose 
     if (choice) onClose();
     choice?.choose();
   };
+  // Enter may come before the list of what was typed does.
+  const [entered, setEntered] = useState<string>();
+  useEffect(() => {
+    if (entered !== q || isLoading) return;
+    setEntered(undefined);
+    choose(choices[at]);
+  });
   return (
     <Dialog title={title} kind="finder" onClose={onClose}>
       <Search
@@ -53,9 +60,7 @@ export function Picker({ title, q, onSearch, choices, isLoading, error, onClose 
           if (step === undefined) return;
           event.preventDefault();
           event.stopPropagation();
-          // The list may still be that of what was typed before.
-          if (step === 0)
-            return isLoading || event.currentTarget.value !== q ? undefined : choose(choices[at]);
+          if (step === 0) return setEntered(event.currentTarget.value);
           const next = (at + step + choices.length) % choices.length;
           setActive(choices[next]?.key);
           document.getElementById(id + next)?.scrollIntoView({ block: "nearest" });

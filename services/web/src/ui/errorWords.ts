@@ -95,10 +95,7 @@ export const errors = words({
     "You have suspended this card. Resume it from its page.",
     "这张闪卡已暂停，可在它的页面恢复。",
   ],
-  session_closed: [
-    "This card session has ended. Start another from the plugin.",
-    "这次制卡已经结束。请在插件中重新发起。",
-  ],
+  session_closed: ["This card session has ended. Reload the page.", "这次制卡已经结束，请刷新页面。"],
   session_full: [
     "This session holds 100 cards. Finish it, and start another.",
     "这次制卡已满 100 张。请先完成，再重新发起。",
