@@ -76,7 +76,7 @@ impl Validate for ActionOptions {
 
 #[derive(Default, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-#[schema(examples(json!({"message": "Saved as a card.", "created": true, "ref": "01a4f2b1-0d7e-7c39-b2a4-5f61e9c8d073"})))]
+#[schema(examples(json!({"message": "Saved as a note.", "created": true, "ref": "01a4f2b1-0d7e-7c39-b2a4-5f61e9c8d073"})))]
 pub struct ActionResult {
     /// For the user, in the language of `Accept-Language`.
     pub message: &'static str,

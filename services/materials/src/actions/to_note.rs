@@ -69,8 +69,8 @@ impl ToNote {
 
     fn message(&self, created: bool, language: Language) -> &'static str {
         match (self.0, created) {
-            (NoteKind::Card, true) => language.pick("Saved as a card.", "已转为卡片"),
-            (NoteKind::Card, false) => language.pick("This excerpt has a card already.", "这条摘录已有卡片"),
+            (NoteKind::Card, true) => language.pick("Saved as a note.", "已转为卡片"),
+            (NoteKind::Card, false) => language.pick("This excerpt has a note already.", "这条摘录已有卡片"),
             (NoteKind::Question, true) => language.pick("Saved as an open question.", "已转为问题"),
             (NoteKind::Question, false) => {
                 language.pick("This excerpt has a question already.", "这条摘录已有问题")
