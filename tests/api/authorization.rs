@@ -465,6 +465,7 @@ const ACROSS_WORKSPACES: &[&str] = &[
     "where workspace_id = watched",
     "where m.user_id = $1 and m.workspace_id > $2",
     "update site set secret_proof",
+    "from model_assignments where workspace_id > $1",
     "delete from attempts where forgotten_at",
     "delete from stored_answers where expires_at",
     "delete from replacements where expires_at",

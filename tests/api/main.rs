@@ -6,6 +6,7 @@
 mod accounts;
 mod actions;
 mod authorization;
+mod backups;
 mod bodies;
 mod card_rules;
 mod card_sessions;
@@ -24,8 +25,10 @@ mod idempotency;
 mod indexer;
 mod installations;
 mod items;
+mod limits;
 mod materials;
 mod model;
+mod network;
 mod outbound;
 mod packages;
 mod permissions;

@@ -11,13 +11,13 @@ use serde_json::{Value, json};
 use crate::{BINARY, SERVER, own_server, quote, with};
 
 #[track_caller]
-fn printed(output: Output) -> String {
+pub fn printed(output: Output) -> String {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
 
 #[track_caller]
-fn complaint(output: Output) -> String {
+pub fn complaint(output: Output) -> String {
     assert!(!output.status.success());
     String::from_utf8(output.stderr).unwrap()
 }

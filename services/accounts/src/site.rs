@@ -1,5 +1,7 @@
 //! What the operator does for the whole site: its secret, its administrators and its tidying.
 
+use std::time::Duration;
+
 use anyhow::{Context, ensure};
 use excerpta_foundation::database::Database;
 use excerpta_foundation::secret::{Secret, random_text};
@@ -12,17 +14,36 @@ use crate::user::email_key;
 const FIRST_ACCOUNT: &str = "the right to the first account";
 const KNOWN_SECRET: &str = "the secret of this database";
 
-/// Whether the database goes with this secret. A new database takes it as its own.
+/// Whether the database goes with this secret, or with its old one.
 pub async fn knows_secret(database: &Database, secret: &Secret) -> Result<bool> {
-    let proof = sqlx::query_scalar!(
+    let proof = sqlx::query_scalar!("select secret_proof from site").fetch_optional(database.pool()).await?;
+    Ok(proof.is_none_or(|proof| secret.is_proof(&proof, KNOWN_SECRET)))
+}
+
+/// The same, and from then on it goes with the current secret. A new database takes any.
+pub async fn adopt_secret(database: &Database, secret: &Secret) -> Result<bool> {
+    let adopted = sqlx::query!(
         "insert into site (secret_proof) values ($1)
-         on conflict (only_row) do update set secret_proof = site.secret_proof
-         returning secret_proof",
+         on conflict (only_row) do update set secret_proof = $1 where site.secret_proof = any ($2)",
         secret.proof(KNOWN_SECRET),
-    )
-    .fetch_one(database.pool())
-    .await?;
-    Ok(secret.is_proof(&proof, KNOWN_SECRET))
+        &secret.proofs(KNOWN_SECRET),
+    );
+    Ok(adopted.execute(database.pool()).await?.rows_affected() > 0)
+}
+
+/// Ends the change feed's cursors, which may count changes that the database no longer has.
+pub async fn begin_timeline(database: &Database) -> Result<()> {
+    sqlx::query!("update site set timeline = default").execute(database.pool()).await?;
+    Ok(())
+}
+
+/// Whether the caller is to tidy, which it is unless a node has begun to within `rest`.
+pub async fn claim_tidying(database: &Database, rest: Duration) -> Result<bool> {
+    let claim = sqlx::query!(
+        "update site set tidied_at = now() where tidied_at <= clock_timestamp() - make_interval(secs => $1)",
+        rest.as_secs_f64(),
+    );
+    Ok(claim.execute(database.pool()).await?.rows_affected() > 0)
 }
 
 /// Makes this the database's secret, and ends everything that an earlier one signed or sealed.

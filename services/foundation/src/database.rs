@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{ConnectOptions, Connection, Executor, PgConnection, PgPool, Postgres};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor, PgConnection, PgPool, Postgres};
 
 use crate::{Error, Result};
 
@@ -47,12 +47,19 @@ pub struct WarmConnection<'a> {
 }
 
 impl Database {
-    pub fn open(options: PgConnectOptions) -> Self {
+    /// The limit on an idle transaction frees the locks of a node that has frozen or been cut off.
+    pub fn open(options: PgConnectOptions, statement_seconds: u32) -> Self {
+        let settings = format!(
+            "{SESSION_SETTINGS};
+             set statement_timeout = '{statement_seconds}s';
+             set idle_in_transaction_session_timeout = '{statement_seconds}s'"
+        );
         let pool = PgPoolOptions::new()
             .max_connections(MAX_CONNECTIONS)
             .acquire_timeout(ACQUIRE_TIMEOUT)
-            .after_connect(|connection, _| {
-                Box::pin(async move { connection.execute(SESSION_SETTINGS).await.map(drop) })
+            .after_connect(move |connection, _| {
+                let settings = AssertSqlSafe(settings.clone());
+                Box::pin(async move { connection.execute(settings).await.map(drop) })
             })
             .connect_lazy_with(options.disable_statement_logging());
         Self { pool, kept: Arc::default() }
@@ -148,8 +155,9 @@ pub(crate) fn lacks_workspace(error: &sqlx::Error) -> bool {
 /// Whether the error says that Postgres is away or overloaded, rather than that a statement is wrong.
 pub(crate) fn is_unavailable(error: &sqlx::Error) -> bool {
     use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};
-    // The SQLSTATE classes for lost connections, lost races, exhausted resources and shutdowns.
-    const CLASSES: [&str; 4] = ["08", "40", "53", "57"];
+    // The SQLSTATE classes for lost connections, lost races, exhausted resources, shutdowns and failed disks,
+    // and the codes for a server that has become a standby and a transaction that stood idle.
+    const CLASSES: [&str; 7] = ["08", "40", "53", "57", "58", "25006", "25P03"];
     match error {
         Io(_) | Tls(_) | PoolTimedOut | PoolClosed => true,
         Database(error) => {

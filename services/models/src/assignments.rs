@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use excerpta_foundation::body::Valid;
-use excerpta_foundation::caller::{Allowed, Caller, Viewer};
+use excerpta_foundation::caller::{Allowed, Viewer};
 use excerpta_foundation::paging::Page;
 use excerpta_foundation::params::Path;
 use excerpta_foundation::text::{Shape, TextRule, WEB_URL};
@@ -14,6 +14,7 @@ use excerpta_foundation::{App, Error, Result, text_rules};
 use serde::{Deserialize, Serialize};
 use url::Url;
 use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
 
 const HEADER_VALUE: Shape = Shape {
     name: "printable ASCII",
@@ -49,8 +50,8 @@ impl Purpose {
     }
 
     /// What a key is sealed for. Copied to another row or left under another URL, it does not open.
-    pub(crate) fn of_key(self, caller: &Caller, base_url: &str) -> String {
-        format!("model key {} {} {} {base_url}", caller.workspace_id(), caller.user_id(), self.name())
+    pub(crate) fn of_key(self, workspace_id: Uuid, user_id: Uuid, base_url: &str) -> String {
+        format!("model key {workspace_id} {user_id} {} {base_url}", self.name())
     }
 }
 
@@ -128,8 +129,11 @@ pub async fn assign(
     }
     let (base_url, model) = (sent.base_url.trim().to_owned(), sent.model.trim().to_owned());
     let key = sent.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty());
-    let sealed_key =
-        key.map(|key| app.secret().seal(key, &purpose.of_key(&member, &base_url))).transpose()?;
+    let sealed_key = key
+        .map(|key| {
+            app.secret().seal(key, &purpose.of_key(member.workspace_id(), member.user_id(), &base_url))
+        })
+        .transpose()?;
     let statement = sqlx::query!(
         "insert into model_assignments (workspace_id, user_id, purpose, base_url, model, sealed_key)
          select workspace_id, user_id, $3, $4, $5, $6 from members where workspace_id = $1 and user_id = $2

@@ -53,7 +53,10 @@ impl<'a> Model<'a> {
         let assignment = caller.tenant().fetch_all(assignment).await?.pop();
         let assignment = assignment.ok_or_else(|| unassigned("There is no model for this."))?;
         let key = assignment.sealed_key.map(|sealed| {
-            let opened = app.secret().open(sealed, &purpose.of_key(caller, &assignment.base_url));
+            let opened = app.secret().open(
+                &sealed,
+                &purpose.of_key(caller.workspace_id(), caller.user_id(), &assignment.base_url),
+            );
             opened.ok_or_else(|| unassigned("The model's key was stored under another secret."))
         });
         let endpoint = endpoint_under(&assignment.base_url)?;

@@ -5,6 +5,7 @@ mod assignments;
 mod calls;
 mod chat;
 mod quotas;
+mod rotation;
 
 use excerpta_foundation::App;
 use utoipa_axum::router::OpenApiRouter;
@@ -12,6 +13,7 @@ use utoipa_axum::routes;
 
 pub use self::assignments::Purpose;
 pub use self::chat::{Model, Question};
+pub use self::rotation::reseal_keys;
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use excerpta_foundation::database::Database;
 use excerpta_foundation::error::describe;
-use excerpta_foundation::{App, Result, idempotency};
+use excerpta_foundation::{App, Error, Result, idempotency};
 use excerpta_search::Corpus;
 use futures_util::FutureExt;
 use tokio::task::JoinSet;
@@ -30,12 +30,21 @@ async fn keep_running<Task: Future>(app: App, task: impl Fn(App) -> Task) {
     }
 }
 
+/// A node tidies when it starts, since its settings may be new. After that, one of them does each hour.
 async fn tidy(database: Database, history_days: u16) {
+    let mut rest = Duration::ZERO;
     loop {
-        if let Err(error) = forget_expired(&database, history_days).await {
+        let tidied = async {
+            if excerpta_accounts::site::claim_tidying(&database, rest).await? {
+                forget_expired(&database, history_days).await?;
+            }
+            Ok(())
+        };
+        if let Err::<(), Error>(error) = tidied.await {
             tracing::warn!(cause = describe(&error.into()), "cannot delete expired rows");
         }
-        tokio::time::sleep(TIDYING_INTERVAL).await;
+        rest = TIDYING_INTERVAL;
+        tokio::time::sleep(TIDYING_INTERVAL / 10).await;
     }
 }
 

@@ -5,14 +5,23 @@ use std::io::{ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 use excerpta_foundation::secret::random_text;
+use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
-const OWN_FILES: [&str; 4] = ["lock", "secret", "postgres", "postgres.log"];
+const SECRET: &str = "secret";
+const OLD_SECRET: &str = "secret.old";
+const OWN_FILES: [&str; 5] = ["lock", SECRET, OLD_SECRET, "postgres", "postgres.log"];
 
 pub struct DataFolder(PathBuf);
+
+#[derive(Serialize, Deserialize)]
+pub struct SecretTexts {
+    pub current: String,
+    pub old: Option<String>,
+}
 
 /// The right to run the folder's Postgres. The system takes it back however the process ends.
 pub struct Lock {
@@ -66,24 +75,51 @@ impl DataFolder {
         }
     }
 
-    /// Generates the secret the first time.
-    pub fn secret(&self) -> Result<String> {
-        let path = self.0.join("secret");
-        if !path.exists() {
-            self.generate_secret(&path).with_context(|| format!("cannot write {}", path.display()))?;
+    /// Generates the secret if there is none.
+    pub fn secrets(&self) -> Result<SecretTexts> {
+        if self.read(SECRET)?.is_none() {
+            self.write_once(SECRET, &(random_text() + &random_text()))?;
         }
-        let secret = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(secret.trim().to_owned())
+        self.stored_secrets()?.context("the secret was deleted meanwhile")
+    }
+
+    pub fn stored_secrets(&self) -> Result<Option<SecretTexts>> {
+        let old = self.read(OLD_SECRET)?;
+        Ok(self.read(SECRET)?.map(|current| SecretTexts { current, old }))
+    }
+
+    pub fn adopt_secrets(&self, secrets: &SecretTexts) -> Result<()> {
+        ensure!(
+            self.read(SECRET)?.is_none_or(|stored| stored == secrets.current),
+            "{} has another secret; move the file `secret` away, or set EXCERPTA_DATA_DIR to an empty folder",
+            self.0.display()
+        );
+        self.write_once(SECRET, &secrets.current)?;
+        secrets.old.as_deref().map_or(Ok(()), |old| self.write_once(OLD_SECRET, old))
+    }
+
+    fn read(&self, name: &str) -> Result<Option<String>> {
+        let path = self.0.join(name);
+        match fs::read_to_string(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            text => {
+                Ok(Some(text.with_context(|| format!("cannot read {}", path.display()))?.trim().to_owned()))
+            }
+        }
     }
 
     /// The file appears whole and only for its owner. Of two nodes that race, the first wins.
-    fn generate_secret(&self, path: &Path) -> std::io::Result<()> {
-        let mut file = NamedTempFile::new_in(&self.0)?;
-        writeln!(file, "{}{}", random_text(), random_text())?;
-        file.as_file().sync_all()?;
-        match file.persist_noclobber(path) {
-            Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
-            _ => File::open(&self.0)?.sync_all(),
-        }
+    fn write_once(&self, name: &str, text: &str) -> Result<()> {
+        let path = self.0.join(name);
+        let write = || {
+            let mut file = NamedTempFile::new_in(&self.0)?;
+            writeln!(file, "{text}")?;
+            file.as_file().sync_all()?;
+            match file.persist_noclobber(&path) {
+                Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
+                _ => File::open(&self.0)?.sync_all(),
+            }
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))
     }
 }

@@ -33,9 +33,11 @@ struct Invocation {
 }
 
 #[tokio::main]
-pub async fn run(migrator: Migrator) -> ExitCode {
+pub async fn run(mut migrator: Migrator) -> ExitCode {
     let Invocation { command, settings } = Invocation::parse();
     start_logging(settings.log);
+    // `storage` takes a lock of its own.
+    migrator.set_locking(false);
     match command.unwrap_or(Command::Serve).run(settings, &migrator).await {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -157,7 +157,17 @@ impl Caller {
     }
 }
 
+/// What the request's token says, if this service signed it. It may have been revoked since.
+pub fn signed_claims(parts: &mut Parts, app: &App) -> Option<Claims> {
+    let claims = claims_of(parts, app).ok()?;
+    parts.extensions.insert(claims);
+    Some(claims)
+}
+
 fn claims_of(parts: &Parts, app: &App) -> Result<Claims> {
+    if let Some(verified) = parts.extensions.get() {
+        return Ok(*verified);
+    }
     app.secret().verify_token(token_of(parts, app)?).ok_or_else(invalid_token)
 }
 

@@ -14,6 +14,8 @@ use super::visible_to;
 #[derive(Serialize, Deserialize)]
 pub struct Cursor {
     workspace_id: Uuid,
+    /// The site's, which a restore changes.
+    pub timeline: Uuid,
     /// What the reader has been told of so far.
     pub subjects: Vec<Subject>,
     /// The number of the last change that the reader needs no telling of.
@@ -36,10 +38,13 @@ impl Cursor {
                 )
             });
         }
-        let log = sqlx::query!("select last from change_logs where workspace_id = $1", workspace_id);
-        let seen = caller.tenant().fetch_all(log).await?.pop().map_or(0, |log| log.last);
+        let log = sqlx::query!(
+            r#"select timeline, coalesce(last, 0) as "last!" from site left join change_logs on workspace_id = $1"#,
+            workspace_id
+        );
+        let log = caller.tenant().fetch_all(log).await?.remove(0);
         let listed = subjects.first().filter(|_| sent.is_none()).map(|first| (*first, Uuid::nil()));
-        Ok(Self { workspace_id, subjects, seen, listed })
+        Ok(Self { workspace_id, timeline: log.timeline, subjects, seen: log.last, listed })
     }
 
     /// A reader that is granted more has missed the past of it.

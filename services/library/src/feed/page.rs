@@ -50,9 +50,9 @@ pub async fn next(caller: &Caller, cursor: &mut Cursor, limit: u16) -> Result<Ch
                    and last between (select last from first) and (select last from first) + $4
                order by last
            )
-           select coalesce(last, 0) as "last!", coalesce(forgotten, 0) as "forgotten!",
+           select timeline, coalesce(last, 0) as "last!", coalesce(forgotten, 0) as "forgotten!",
                array(select last from page) as "ends!", array(select run from page) as "runs!: Vec<Run>"
-           from (select) as unwritten left join change_logs on workspace_id = $1"#,
+           from site left join change_logs on workspace_id = $1"#,
         caller.workspace_id(),
         cursor.seen,
         &cursor.subjects as &[Subject],
@@ -62,10 +62,8 @@ pub async fn next(caller: &Caller, cursor: &mut Cursor, limit: u16) -> Result<Ch
     if cursor.seen < log.forgotten {
         return Err(expired("The changes after this cursor have expired."));
     }
-    if cursor.seen > log.last {
-        return Err(expired(
-            "This cursor is ahead of the database, which may have been restored from a backup.",
-        ));
+    if cursor.timeline != log.timeline || cursor.seen > log.last {
+        return Err(expired("The database has gone back to a backup since this cursor was made."));
     }
 
     let numbered = log.ends.iter().zip(&log.runs).flat_map(|(end, run)| {

@@ -85,7 +85,7 @@ async fn authorize(
             "insert into device_requests (user_code, device_code_proof, plugin_id, device_name, expires_at)
              values ($1, $2, $3, $4, now() + $5::integer * interval '1 second') on conflict do nothing",
             user_code,
-            proof_of(&app, &device_code),
+            app.secret().proof(&statement_of(&device_code)),
             plugin_id,
             device_name,
             LIFETIME_SECONDS,
@@ -121,8 +121,8 @@ async fn redeem(State(app): State<App>, body: Upload<MAX_SMALL_BYTES>) -> Result
     let request = sqlx::query!(
         r#"select user_code, plugin_id, status as "status: Status", approved_in, token_id, expires_at < now() as "has_expired!",
                polled_at + $2::integer * interval '0.5 second' > now() as is_hasty
-           from device_requests where device_code_proof = $1 for update"#,
-        proof_of(&app, device_code),
+           from device_requests where device_code_proof = any ($1) for update"#,
+        &app.secret().proofs(&statement_of(device_code)),
         INTERVAL_SECONDS,
     );
     let request =
@@ -169,8 +169,8 @@ async fn fields_of(body: Upload<MAX_SMALL_BYTES>) -> Result<Fields> {
     Ok(body.decode().await?.0.inspect(|bytes| url::form_urlencoded::parse(bytes).into_owned().collect()))
 }
 
-fn proof_of(app: &App, device_code: &str) -> String {
-    app.secret().proof(&format!("device code {device_code}"))
+fn statement_of(device_code: &str) -> String {
+    format!("device code {device_code}")
 }
 
 fn refusal(code: &str, description: &str) -> Response {

@@ -1,6 +1,6 @@
 //! `excerpta admin`.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use excerpta_accounts::site;
 use excerpta_foundation::database::Database;
 use sqlx::migrate::Migrator;
@@ -23,11 +23,7 @@ impl Task {
     pub async fn run(self, settings: &Settings, migrator: &Migrator) -> Result<()> {
         let stop_requested = signals::stop_requested()?;
         let report = storage::with_database(settings, migrator, Purpose::Administer, async |database| {
-            tokio::select! {
-                biased;
-                () = stop_requested => bail!("interrupted"),
-                report = self.perform(settings, &database) => report,
-            }
+            signals::unless(stop_requested, self.perform(settings, &database)).await
         });
         println!("{}", report.await?);
         Ok(())

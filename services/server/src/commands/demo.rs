@@ -15,7 +15,6 @@ use sqlx::migrate::Migrator;
 use tower::ServiceExt;
 
 use super::serve;
-use crate::http;
 use crate::settings::Settings;
 
 const EMAIL: &str = "demo@example.com";
@@ -24,14 +23,19 @@ const PLUGIN_ID: &str = "demo.reader";
 pub async fn run(settings: Settings, migrator: &Migrator) -> Result<()> {
     // Not TMPDIR, which is often closed to the user that root runs Postgres as.
     let scratch = tempfile::Builder::new().prefix("excerpta-demo-").tempdir_in("/tmp")?;
-    let settings =
-        Settings { data_dir: Some(scratch.path().into()), database_url: None, secret: None, ..settings };
+    let settings = Settings {
+        data_dir: Some(scratch.path().into()),
+        database_url: None,
+        secret: None,
+        old_secret: None,
+        ..settings
+    };
     serve::run(&settings, migrator, furnish).await
 }
 
 /// Sets the demo up through the public API, as a user and a plugin would.
-async fn furnish(app: &App) -> Result<String> {
-    let mut client = Client { router: http::router(app.clone()), token: String::new() };
+async fn furnish(app: &App, router: &Router) -> Result<String> {
+    let mut client = Client { router: router.clone(), token: String::new() };
     let password = random_text();
     let invitation = site::first_account_token(app).await?;
     let account = json!({"email": EMAIL, "password": password, "invitation": invitation});

@@ -1,9 +1,12 @@
 //! The program's commands.
 
 mod admin;
+mod backup;
 mod demo;
 mod serve;
 mod signals;
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 use sqlx::migrate::Migrator;
@@ -20,6 +23,10 @@ pub enum Command {
     /// Manage accounts and the secret, whether or not the service is running
     #[command(subcommand)]
     Admin(admin::Task),
+    /// Write the database, and a generated secret, to a new file, whether or not the service is running
+    Backup { file: PathBuf },
+    /// Fill an empty data folder or database from a backup
+    Restore { file: PathBuf },
     /// Print the OpenAPI document
     Openapi,
 }
@@ -30,6 +37,8 @@ impl Command {
             Self::Serve => serve::run(&settings, migrator, serve::greet).await,
             Self::Demo => demo::run(settings, migrator).await,
             Self::Admin(task) => task.run(&settings, migrator).await,
+            Self::Backup { file } => backup::back_up(&settings, &file).await,
+            Self::Restore { file } => backup::restore(&settings, migrator, &file).await,
             Self::Openapi => {
                 print!("{}", http::spec_json());
                 Ok(())

@@ -94,6 +94,7 @@ fn complete_operation(operation: &mut Operation) {
     let (takes_if_match, takes_key) = (takes_header("If-Match"), takes_header("Idempotency-Key"));
     let takes_body = operation.request_body.is_some();
     let has_own_limit = operation.responses.responses.contains_key("413");
+    let is_probe = operation.tags.iter().flatten().any(|tag| tag == "Health");
     let uses_database = operation.operation_id.as_deref() != Some("checkLiveness");
 
     let small_limit = format!(
@@ -125,6 +126,7 @@ fn complete_operation(operation: &mut Operation) {
         (takes_body, "415", "`unsupported_encoding`: only gzip is understood."),
         (takes_body, "422", "`validation_failed`: `errors` points at each broken rule. Nothing was written."),
         (takes_key, "422", "`idempotency_key_reused`."),
+        (!is_probe, "429", "`rate_limited`: try again after `Retry-After`."),
         (uses_database, "503", "`database_unavailable` or `busy`: try again after `Retry-After`."),
     ];
     for (_, status, description) in errors.into_iter().filter(|(applies, ..)| *applies) {

@@ -161,9 +161,12 @@ impl Cluster {
 
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(self.programs.join(program));
-        // Our environment holds secrets, and perhaps `PG` variables that are meant for another server.
-        let kept = std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "LD_LIBRARY_PATH");
-        command.env_clear().envs(kept).env("LC_ALL", "C").current_dir(&self.home).stdin(Stdio::null());
+        command
+            .env_clear()
+            .envs(programs::inherited_environment())
+            .env("LC_ALL", "C")
+            .current_dir(&self.home)
+            .stdin(Stdio::null());
         if let Some((user, group)) = self.run_as {
             command.uid(user).gid(group);
         }

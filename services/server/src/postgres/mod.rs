@@ -1,6 +1,7 @@
 //! The private Postgres: a child process with its files under the data folder, which listens only
 //! on a Unix socket that nobody but its owner and root can open.
 
+pub mod clients;
 mod cluster;
 mod programs;
 
