@@ -18,16 +18,16 @@ fn main() -> io::Result<()> {
 /// Works in a copy, because a build script may write nowhere else.
 fn build() -> io::Result<PathBuf> {
     let project = Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join("web");
-    let is_installed = project.join("node_modules/.package-lock.json").exists()
-        && fs::read(project.join("package-lock.json")).ok() == Some(fs::read("package-lock.json")?);
+    let (lockfile, stamp) = (fs::read("package-lock.json")?, project.join("node_modules/.installed"));
     fs::remove_dir_all(project.join("src")).ok();
     fs::create_dir_all(&project)?;
     for input in INPUTS {
         println!("cargo::rerun-if-changed={input}");
         copy(Path::new(input), &project.join(input))?;
     }
-    if !is_installed {
+    if fs::read(&stamp).ok().as_ref() != Some(&lockfile) {
         npm(&project, &["ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"]);
+        fs::write(stamp, lockfile)?;
     }
     npm(&project, &["run", "build"]);
     Ok(project)

@@ -69,7 +69,7 @@ pub async fn search(tenant: &Tenant, q: Option<&str>, paging: &LatestPaging) -> 
         tenant.workspace_id(),
         if revision.is_nil() { Uuid::max() } else { revision },
         id,
-        q.is_none().then(|| paging.rows_to_fetch()),
+        q.is_none_or(|q| q.trim().is_empty()).then(|| paging.rows_to_fetch()),
     );
     let candidates = tenant.fetch_all(candidates).await?;
     let mut found: Vec<_> = run_heavy(candidates.len() > HEAVY_SOURCES, || {

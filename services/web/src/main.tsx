@@ -28,6 +28,12 @@ async function firstView(): Promise<ReactNode> {
 
 document.documentElement.lang = language;
 applyTheme();
+// A page that the browser kept for Back may be of someone who has signed out since.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  document.body.replaceChildren();
+  location.reload();
+});
 firstView()
   .catch((error: unknown) => (
     <main className="page">

@@ -1,6 +1,6 @@
 // What this browser remembers. None of it is secret, and the app works where storage is refused.
 
-type Name = "language" | "theme" | "workspace" | "seenSync";
+type Name = "language" | "theme" | "workspace" | "dismissedSyncs";
 
 export function recall(name: Name): string | undefined {
   try {

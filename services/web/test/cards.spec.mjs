@@ -142,6 +142,9 @@ test("a plugin's card session is drafted by the model, and the user picks, edits
   await button(page, "Edit").first().click();
   await field(page, "Answer").fill("Petty detail.");
   await button(page, "Save").click();
+  await button(page, "Save 1 card").waitFor();
+  await button(page, "Finish").click();
+  await button(dialog(page), "Cancel").click();
   await button(page, "Save 1 card").click();
   await expect(page.getByText("2 cards saved")).toBeVisible();
   await button(page, "Finish").click();
@@ -195,4 +198,67 @@ test("a deck follows a plugin's writes, and is deleted only after a question", a
   await expect(dialog(page)).toContainText("its 1 card");
   await button(dialog(page), "Delete").click();
   await expect(page.getByText("Remember what you read")).toBeVisible();
+});
+
+test("the editor pastes its own copy whole, and another app's as text", async ({ page, user }) => {
+  await page.goto(`${user.url}/cards/new`);
+  await expect(field(page, "Prompt")).toBeFocused();
+  await page.keyboard.type("echo");
+  await selectLast(page, 4);
+  for (const keys of ["Control+B", "Control+X", "Control+V", "Control+V"]) await page.keyboard.press(keys);
+  await expect(field(page, "Prompt").locator("strong")).toHaveText("echoecho");
+
+  await field(page, "Prompt").evaluate((prompt) => {
+    const fragment = btoa(
+      encodeURIComponent('[{"type": "p", "children": [{"text": "x"}]}, {"children": []}]'),
+    );
+    const dataTransfer = new DataTransfer();
+    dataTransfer.setData("text/html", `<p data-slate-fragment="${fragment}">x</p>`);
+    dataTransfer.setData("text/plain", " foreign");
+    prompt.dispatchEvent(
+      new InputEvent("beforeinput", {
+        inputType: "insertFromPaste",
+        dataTransfer,
+        bubbles: true,
+        cancelable: true,
+      }),
+    );
+  });
+  await expect(field(page, "Prompt")).toHaveText("echoecho foreign");
+});
+
+test("review passes a card that is gone or odd, and rates none twice when the queue cannot be read", async ({
+  page,
+  user,
+}) => {
+  const deck = await user("POST", "/v1/decks", { name: "Deck" });
+  const odd = { toString: 1 };
+  const children = [
+    { text: "Odd", type: odd },
+    { type: "flashcard-blank", blankId: odd, answer: odd, children: [] },
+  ];
+  const prompts = [
+    "Gone",
+    [{ type: "paragraph", children }],
+    ...Array.from({ length: 9 }, (_, index) => `Card ${index}`),
+  ];
+  const cards = prompts.map((prompt) => ({ deckId: deck.id, type: "qa", prompt, data: { answer: "Yes" } }));
+  const { ids } = await user("POST", "/v1/cards/batch", { cards });
+  await page.goto(`${user.url}/cards/${ids[1]}/edit`);
+  await expect(field(page, "Prompt")).toContainText("Odd");
+
+  await page.goto(`${user.url}/review`);
+  await expect(page.locator(".sheet")).toContainText("Gone");
+  await page.route("**/v1/reviews/due*", (route) => route.abort());
+  await user("DELETE", `/v1/cards/${ids[0]}`);
+  for (const prompt of ["Gone", "Odd", ...prompts.slice(2, 10)]) {
+    await expect(page.locator(".sheet")).toContainText(prompt);
+    await page.keyboard.press("Enter");
+    await button(page, /^Good/).click();
+  }
+  await button(page, "Try again").waitFor();
+  await page.unrouteAll();
+  await button(page, "Try again").click();
+  await expect(page.locator(".sheet")).toContainText("Card 8");
+  expect((await user("GET", "/v1/reviews")).items).toHaveLength(9);
 });

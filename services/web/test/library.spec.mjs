@@ -42,9 +42,8 @@ test("excerpts are tagged, hidden and filtered, under any source key", async ({ 
   );
 
   await link(page, "Actions and details").first().click();
-  await field(page, "Add a tag").fill("good，好");
-  await page.keyboard.press("Enter");
-  await expect(button(page, "Remove 好")).toBeVisible();
+  await field(page, "Add a tag").pressSequentially("good，fine\n好\n");
+  await expect.poll(async () => (await user("GET", "/v1/library/tags")).items.length).toBe(3);
   await button(dialog(page), "Close").click();
   await link(page, "Actions and details").last().click();
   await button(page, "Hide").click();
@@ -123,4 +122,55 @@ test("a question cites an excerpt, is answered, and is listed among what cites i
 
   await page.goto(`${user.url}/notes?show=answered&q=said`);
   await expect(page.locator("mark")).toHaveText("said");
+});
+
+test("Back returns to the same row of a list", async ({ page, user }) => {
+  const reader = await ownPlugin(user);
+  await reader.replace(
+    "book",
+    quotes(...Array.from({ length: 300 }, (_, index) => `${index} ${"word ".repeat(90)}`)),
+  );
+  await page.goto(`${user.url}/?plugin=reader&source=book`);
+  const row = page.getByText(/^30 word/);
+  await expect(async () => {
+    await page.evaluate(() => scrollBy(0, 400));
+    await expect(row).toBeInViewport({ timeout: 50 });
+  }).toPass({ intervals: [50] });
+  await link(page, "Notes").click();
+  await link(page, "New note").waitFor();
+  await page.goBack();
+  await expect(row).toBeInViewport();
+});
+
+test("each mass removal is pointed out, and an uninstalled plugin's data can be erased", async ({
+  page,
+  user,
+}) => {
+  const reader = await ownPlugin(user);
+  for (const key of ["one", "two"]) {
+    await reader.replace(key, quotes(key), { title: `\n   On ${key}` });
+    await reader.replace(key, []);
+  }
+  await user("DELETE", "/v1/installations/reader");
+  await page.goto(`${user.url}/?state=removed&q=one`);
+  await expect(page.locator("mark")).toHaveText(["one", "one"]);
+  await field(page, "Plugin").selectOption("Reader");
+  for (const key of ["two", "one"]) {
+    await expect(page.getByText("Reader took")).toContainText(key);
+    await button(page, "Dismiss").click();
+  }
+  await link(page.getByRole("article"), /On one/).click();
+  await button(page, "More actions").click();
+  await button(page, "Erase all from this plugin…").click();
+  await button(dialog(page), "Erase").click();
+  await expect(link(page, "Browse plugins")).toBeVisible();
+});
+
+test("a note of very many lines opens", async ({ page, user }) => {
+  const { ref } = await user("POST", "/v1/notes", {
+    title: "Long",
+    markdown: `| a |\n|--:|\n| b |\n\n${"a\n".repeat(74_000)}`,
+  });
+  await page.goto(`${user.url}/notes/${ref}`);
+  await expect(page.locator(".prose br")).toHaveCount(73_999, { timeout: 60_000 });
 });

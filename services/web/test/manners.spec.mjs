@@ -138,18 +138,19 @@ test("typed text outlives a lost answer, an ended session and a slip of the hand
   await link(page, "Library").click();
   await button(dialog(page), "Cancel").click();
 
+  await page.route("**/v1/notes", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await button(page, "Save").click();
+  await expect(page.getByRole("alert")).toContainText("Check your connection");
+
+  await field(page, "Text").fill("Only one of me, edited.");
   await user("DELETE", "/v1/sessions/current");
   await button(page, "Save").click();
   await signInByForm(dialog(page), user);
   await expect(page.getByRole("dialog")).toHaveCount(0);
-
-  await page.route("**/v1/notes", (route) => route.fetch().then(() => route.abort()), { times: 1 });
-  await button(page, "Save").click();
-  await expect(page.getByRole("alert")).toContainText("Check your connection");
   await button(page, "Save").click();
   await link(page.getByRole("main"), "Notes").click();
   await expect(page.getByRole("main").getByRole("status")).toHaveText("1 note");
-  await expect(link(page, "Only one of me.")).toBeVisible();
+  await expect(link(page, "Only one of me, edited.")).toBeVisible();
 });
 
 test("an edit that would overwrite someone else's is refused once", async ({ page, user }) => {
@@ -210,4 +211,36 @@ test("the app works under a proxy's path", async ({ page, site }) => {
 test("the API reference still loads", async ({ page, site }) => {
   await page.goto(`${site.url}/docs`);
   await expect(page.getByText("Keep this session in a cookie")).toBeVisible();
+});
+
+test("a note that was deleted under its editor is saved anew, and takes no typing meanwhile", async ({
+  page,
+  user,
+}) => {
+  const { ref } = await user("POST", "/v1/notes", { title: "First" });
+  await page.goto(`${user.url}/notes/${ref}/edit`);
+  await field(page, "Text").fill("**学而时习之。**不亦说乎[^1]\n\n[^1]: 论语");
+  await user("DELETE", `/v1/notes/${ref}`);
+  const held = new Promise((resolve) => page.route(`**/v1/notes/${ref}`, resolve, { times: 1 }));
+  await page.keyboard.press("Control+Enter");
+  const request = await held;
+  await page.keyboard.type("late");
+  await expect(field(page, "Text")).not.toHaveValue(/late/);
+  await request.continue();
+  await link(page, "Edit").waitFor();
+  await expect(page.locator(".prose strong")).toHaveText("学而时习之。");
+  await expect(page.locator(".prose")).toContainText("论语");
+  expect((await user("GET", "/v1/notes")).items).toMatchObject([{ title: "First" }]);
+});
+
+test("a dialog asks before Escape drops what was typed into it", async ({ page, user }) => {
+  await page.goto(`${user.url}/settings/ai`);
+  await button(page, "Choose").first().click();
+  await page.keyboard.type("https://");
+  await page.keyboard.press("Escape");
+  await button(page.getByRole("dialog", { name: "Leave without saving?" }), "Cancel").click();
+  await expect(field(page, "Base URL")).toHaveValue("https://");
+  await page.keyboard.press("Escape");
+  await button(page, "Discard changes").click();
+  await expect(page.getByRole("dialog")).toHaveCount(0);
 });

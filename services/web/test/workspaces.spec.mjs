@@ -24,12 +24,15 @@ test("an invited viewer reads but is offered no change, until an owner removes t
   const shared = guest.url();
   await guest.goto(invitation);
   await expect(guest.getByText("This link cannot be used")).toBeVisible();
+  await guest.goto(`${user.url}/w/${user.workspace}/notes/new`);
+  await expect(guest.getByText("This is not open to you")).toBeVisible();
 
   await page.reload();
   await button(page, "Remove").click();
   await button(dialog(page), "Remove").click();
   await link(page, "Audit log").click();
   await expect(page.getByRole("listitem").first()).toContainText(`Member removedguest.${user.email}`);
+  await expect(guest.getByText("You are no longer a member")).toBeVisible();
   await guest.goto(shared);
   await link(guest, "Go to my workspace").click();
   await expect(link(guest, "Browse plugins")).toBeVisible();

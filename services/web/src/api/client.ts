@@ -1,10 +1,10 @@
 // The generated client, as a function that gives the answer or throws.
 
 import createClient from "openapi-fetch";
+import type { components, paths } from "../../generated/api";
 import { language } from "../language/words";
 import { randomId } from "../random";
 import { store } from "../store";
-import type { components, paths } from "./generated";
 import { place, siteUrl } from "./site";
 
 export type Schemas = components["schemas"];
@@ -24,8 +24,7 @@ export type Input<M extends Method, P extends Path<M>> = paths[P][M] extends {
   ? Omit<Given, "header" | "cookie"> & {
       body?: Json<Body>;
       file?: Blob;
-      signal?: AbortSignal;
-      headers?: HeadersInit;
+      headers?: Record<string, string>;
     }
   : never;
 
@@ -40,26 +39,16 @@ export const hasCode = (error: unknown, ...codes: string[]): boolean =>
 
 export const isSignedOut = store(false);
 
-/** By request. One whose answer was lost keeps its key, so that trying again makes no second copy. */
+/** By request. A key stays until its answer has been read, so that trying again makes no second copy. */
 const idempotencyKeys = new Map<string, string>();
+const TAKES_A_KEY = /^post \/v1\/(notes|decks|cards|card-sessions|reviews)/;
 
 async function send(request: Request): Promise<Response> {
   request.headers.set("Accept-Language", language);
   if (place.workspace && !request.headers.has("Excerpta-Workspace")) {
     request.headers.set("Excerpta-Workspace", place.workspace);
   }
-  const isRepeatable =
-    request.method === "POST" && /\/v1\/(notes|decks|cards|card-sessions|reviews)\b/.test(request.url);
-  const identity = isRepeatable ? request.url + (await request.clone().text()) : "";
-  if (isRepeatable) {
-    const key = idempotencyKeys.get(identity) ?? randomId();
-    idempotencyKeys.set(identity, key);
-    request.headers.set("Idempotency-Key", key);
-  }
-  const response = await fetch(request).catch((error: unknown) => {
-    throw request.signal.aborted ? error : new ApiError({ status: 0, code: "unreachable" });
-  });
-  if (response.status < 500) idempotencyKeys.delete(identity);
+  const response = await fetch(request);
   if (response.ok) return response;
 
   const isOurs = response.headers.get("Content-Type") === "application/problem+json";
@@ -76,9 +65,19 @@ export async function call<M extends Method, P extends Path<M>>(
   path: P,
   input?: Input<M, P>,
 ): Promise<Answer<M, P>> {
-  const { body, file, signal, headers, ...params } = (input ?? {}) as Record<string, unknown>;
+  const { body, file, headers, ...params } = (input ?? {}) as Record<string, unknown>;
   const payload = file ? { body: file, bodySerializer: () => file } : { body };
   // The signature above has checked what the client's own types cannot follow through generics.
   const request = client.request as (method: M, path: P, options: object) => Promise<{ data: Answer<M, P> }>;
-  return (await request(method, path, { params, signal, headers, ...payload })).data;
+  const identity = TAKES_A_KEY.test(`${method} ${path}`) ? JSON.stringify([path, params, body]) : undefined;
+  if (identity && !idempotencyKeys.has(identity)) idempotencyKeys.set(identity, randomId());
+  const keyed = { ...(headers as object), "Idempotency-Key": identity && idempotencyKeys.get(identity) };
+  const { data } = await request(method, path, { params, headers: keyed, ...payload }).catch(
+    (error: unknown) => {
+      // It may also be cut off while its body is read.
+      throw error instanceof ApiError ? error : new ApiError({ status: 0, code: "unreachable" });
+    },
+  );
+  if (identity) idempotencyKeys.delete(identity);
+  return data;
 }

@@ -61,6 +61,7 @@ async function follow(signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     await listen(signal).catch((error: unknown) => {
       if (hasCode(error, "cursor_expired")) cursor = undefined;
+      if (hasCode(error, "not_found")) refresh(/^\/v1\/me$/);
     });
     await pause(RECONNECT_MS);
   }

@@ -26,7 +26,7 @@ export const cache = new QueryClient({
 
 type Readable = Path<"get">;
 type Page<T> = { items: T[]; nextCursor: string | null };
-export type Listable = { [P in Readable]: Answer<"get", P> extends Page<unknown> ? P : never }[Readable];
+type Listable = { [P in Readable]: Answer<"get", P> extends Page<unknown> ? P : never }[Readable];
 export type Item<P extends Listable> = Answer<"get", P> extends Page<infer T> ? T : never;
 
 export interface Query<T> {

@@ -5,7 +5,7 @@ import { useNavigate } from "react-router";
 import { call } from "../api/client";
 import { read, useRead } from "../api/queries";
 import { dotted, moment } from "../language/format";
-import { useId } from "../shell/parameters";
+import { usePathId } from "../shell/pathId";
 import { useMe } from "../shell/session";
 import { places } from "../shell/words";
 import { Button, LinkButton } from "../ui/Button";
@@ -17,7 +17,7 @@ import { References } from "./References";
 import { cardTypes, difficulties, t } from "./words";
 
 export function CardPage(): ReactNode {
-  const path = { id: useId() };
+  const path = { id: usePathId() };
   const card = useRead("/v1/cards/{id}", { path });
   const { suspended, due } = useRead("/v1/cards/{id}/schedule", { path });
   const deck = useQuery(read("/v1/decks/{id}", { path: { id: card.deckId } })).data;

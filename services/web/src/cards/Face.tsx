@@ -6,7 +6,7 @@ import type { ReactNode } from "react";
 import type { Schemas } from "../api/client";
 import { languageOf } from "../language/words";
 import { type Blank, placeBlanks } from "./blanks";
-import type { Node } from "./nodes";
+import { type Node, stringIn } from "./nodes";
 import { RichText } from "./RichText";
 import { t } from "./words";
 
@@ -49,7 +49,7 @@ export function Face({ card, isRevealed, attempt = NO_ATTEMPT, onChoose, onType 
   const drawBlank = (node: Node): ReactNode => {
     const index = blanks.findIndex(({ id }) => id === node.blankId);
     const blank = blanks[index];
-    return blank ? <Gap {...{ blank, index, isRevealed, attempt, onType }} /> : String(node.answer ?? "");
+    return blank ? <Gap {...{ blank, index, isRevealed, attempt, onType }} /> : stringIn(node.answer);
   };
   const remarks = isRevealed ? [data.explanation, data.referenceNotes].filter(Boolean) : [];
   return (

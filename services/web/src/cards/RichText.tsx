@@ -2,7 +2,7 @@ import { createElement, Fragment, type ReactNode } from "react";
 import { languageOf } from "../language/words";
 import { Outside } from "../ui/Outside";
 import { common } from "../ui/words";
-import { BLOCK_TAGS, inlineTest, isBlank, markTagsOf, type Node, textOf } from "./nodes";
+import { BLOCK_TAGS, inlineTest, isBlank, markTagsOf, type Node, stringIn, textOf } from "./nodes";
 
 type DrawBlank = (node: Node) => ReactNode;
 
@@ -10,7 +10,7 @@ export const withMarks = (node: Node, text: ReactNode): ReactNode =>
   markTagsOf(node).reduce((inner, tag) => createElement(tag, null, inner), text);
 
 /** Of an element that is not known, it draws the children and nothing else. */
-function drawNodes(nodes: Node[], drawBlank: DrawBlank = (node) => String(node.answer ?? "")): ReactNode {
+function drawNodes(nodes: Node[], drawBlank: DrawBlank = (node) => stringIn(node.answer)): ReactNode {
   const isInline = inlineTest(nodes);
   const draw = (node: Node): ReactNode => {
     if (!node.children) return withMarks(node, node.text);
@@ -32,6 +32,8 @@ function drawNodes(nodes: Node[], drawBlank: DrawBlank = (node) => String(node.a
       case "numbered-list":
         return <ol start={typeof node.start === "number" ? node.start : undefined}>{inner}</ol>;
       default:
+        if (!BLOCK_TAGS.has(node.type ?? "") && !textOf(node.children).trim())
+          return <small className="muted">[{node.type}]</small>;
         return createElement(
           BLOCK_TAGS.get(node.type ?? "") ?? (isInline(node) ? "span" : "div"),
           null,
@@ -39,7 +41,7 @@ function drawNodes(nodes: Node[], drawBlank: DrawBlank = (node) => String(node.a
         );
     }
   };
-  return createElement(Fragment, null, ...nodes.map(draw));
+  return nodes.map((node, key) => createElement(Fragment, { key }, draw(node)));
 }
 
 export function RichText({ nodes, drawBlank }: { nodes: Node[]; drawBlank?: DrawBlank }): ReactNode {

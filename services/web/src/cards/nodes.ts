@@ -7,8 +7,10 @@ export interface Node {
   [attribute: string]: unknown;
 }
 
-export const BLANK = "flashcard-blank";
+const BLANK = "flashcard-blank";
 export const LEAF = "formatted";
+
+export const stringIn = (attribute: unknown): string => (typeof attribute === "string" ? attribute : "");
 
 export const leaf = (text: string): Node => ({ type: LEAF, text });
 export const paragraph = (...children: Node[]): Node => ({ type: "paragraph", children });
@@ -32,7 +34,8 @@ const MARK_TAGS = { code: "code", strikethrough: "s", italic: "em", bold: "stron
 export const markTagsOf = (node: Node): string[] =>
   Object.entries(MARK_TAGS).flatMap(([mark, tag]) => (node[mark] === true ? [tag] : []));
 
-const isBlock = ({ type = "" }: Node): boolean => BLOCK_TAGS.has(type) || /^(table.*|divider)$/.test(type);
+const isBlock = ({ type }: Node): boolean =>
+  BLOCK_TAGS.has(stringIn(type)) || /^(table.*|divider)$/.test(stringIn(type));
 
 /** An element that is not known counts as inline when it stands beside text. */
 export function inlineTest(siblings: Node[]): (node: Node) => boolean {

@@ -7,7 +7,7 @@ import { promptOf } from "../cards/blanks";
 import { cardTypes } from "../cards/words";
 import { dotted } from "../language/format";
 import { languageOf } from "../language/words";
-import { useId } from "../shell/parameters";
+import { usePathId } from "../shell/pathId";
 import { useMe } from "../shell/session";
 import { places } from "../shell/words";
 import { Button, LinkButton } from "../ui/Button";
@@ -26,7 +26,7 @@ import { ReviewButton, standing } from "./Decks";
 import { t } from "./words";
 
 export function DeckPage(): ReactNode {
-  const deck = useRead("/v1/decks/{id}", { path: { id: useId() } });
+  const deck = useRead("/v1/decks/{id}", { path: { id: usePathId() } });
   const [{ q, type }, change] = useFilters();
   const { canEdit } = useMe();
   const actions = (

@@ -16,12 +16,7 @@ export function Suspended(): ReactNode {
     <Page title={t.suspended} back={{ to: "/decks", label: places.cards }}>
       <Paged pages={suspended} empty={<Empty icon={Pause} title={t.noneSuspended} />}>
         {(card) => (
-          <Row
-            key={card.id}
-            to={`/cards/${card.id}`}
-            title={<span className="two-lines">{promptOf(card)}</span>}
-            text={cardTypes[card.type]}
-          >
+          <Row key={card.id} to={`/cards/${card.id}`} title={promptOf(card)} text={cardTypes[card.type]}>
             <Button
               icon={Play}
               action={() =>

@@ -35,7 +35,7 @@ export const t = words({
   settings: ["Study settings", "学习设置"],
   newPerDay: ["New cards a day, in each deck", "每个卡组每天的新卡数"],
   timeZone: ["A day starts at midnight in", "每天从哪个时区的零点开始"],
-  inUtc: ["Your study days start at midnight UTC.", "你的学习日目前从 UTC 零点开始。"],
+  inUtc: ["Your study days start at midnight UTC.", "每天的复习目前在 UTC 零点重置。"],
   switchTo: (zone: string) => [`Use ${zone}`, `改用 ${zone}`],
 
   chart: ["Reviews done and due", "已完成与待复习"],
@@ -44,7 +44,7 @@ export const t = words({
   today: ["Today", "今天"],
   summary: (done: number, due: number) => [
     `${number(done)} done in the past 30 days, and ${number(due)} due in the next 30`,
-    `过去 30 天完成 ${number(done)} 次，未来 30 天有 ${number(due)} 张到期`,
+    `过去 30 天完成 ${number(done)} 次，未来 30 天有 ${number(due)} 张到期（不含新卡）`,
   ],
   day: (day: string, done: number, due: number) => [
     `${day}: ${number(done)} done, ${number(due)} due`,

@@ -19,7 +19,7 @@ interface Props {
   /** Only its first value counts. */
   start: Start;
   deckName?: string | null;
-  onSave(draft: Draft, opened: Draft): Promise<unknown>;
+  onSave(draft: Draft): Promise<unknown>;
   onCancel?(): void;
   onEdit(): void;
   extra?: ReactNode;
@@ -46,7 +46,7 @@ export function CardEditor({ start, deckName, onSave, onCancel, onEdit, extra }:
   }
   const setDeck = (deckId: string): void => change({ deckId });
   const save = async (typed: (name: string) => string): Promise<unknown> =>
-    onSave({ ...draft, deckId: await chosenDeck(draft.deckId, typed, setDeck) }, opened);
+    onSave({ ...draft, deckId: await chosenDeck(draft.deckId, typed, setDeck) });
 
   return (
     <div className="columns card-editor">
@@ -67,6 +67,7 @@ export function CardEditor({ start, deckName, onSave, onCancel, onEdit, extra }:
           label={t.prompt}
           hint={t.promptHint}
           editor={promptEditor}
+          autoFocus={opened.prompt.length === 0}
           onChange={changePrompt}
           answerOf={(node) => blankAt(draft, node).answer}
         />

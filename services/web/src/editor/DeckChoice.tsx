@@ -15,11 +15,12 @@ export function DeckChoice({
   suggestion?: string | null;
   onChange(id: string): void;
 }): ReactNode {
-  const decks = useQuery(list("/v1/decks")).data ?? [];
+  const decks = useQuery(list("/v1/decks")).data;
   return (
     <>
       <Select name="deckId" label={t.deck} value={value} onChange={(event) => onChange(event.target.value)}>
-        {decks.map(({ id, name }) => (
+        {value && decks?.every(({ id }) => id !== value) && <option value={value}>{t.deletedDeck}</option>}
+        {decks?.map(({ id, name }) => (
           <option key={id} value={id}>
             {name}
           </option>

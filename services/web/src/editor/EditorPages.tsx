@@ -1,9 +1,10 @@
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
-import { call } from "../api/client";
+import { call, type Schemas } from "../api/client";
 import { useList, useRead } from "../api/queries";
-import { useVersion } from "../api/versions";
-import { useId } from "../shell/parameters";
+import { useSaving } from "../api/saving";
+import { usePathId } from "../shell/pathId";
+import { useEditor } from "../shell/session";
 import { LinkButton } from "../ui/Button";
 import { Page } from "../ui/Page";
 import { useFilters } from "../ui/Search";
@@ -11,8 +12,17 @@ import { toast } from "../ui/Toast";
 import { useUnsaved } from "../ui/unsaved";
 import { common } from "../ui/words";
 import { CardEditor } from "./CardEditor";
-import { cardOf, changesOf, type Draft, type Start } from "./draft";
+import { cardOf, changesOf, type Draft, draftOf, type Start } from "./draft";
 import { t } from "./words";
+
+function useCardSaving(card?: Schemas["Card"]): (draft: Draft) => Promise<Schemas["Card"]> {
+  useEditor();
+  return useSaving<Draft, Schemas["Card"]>(card, {
+    create: (draft) => call("post", "/v1/cards", { body: cardOf(draft) }),
+    update: (saved, draft, headers, from = draftOf(saved)) =>
+      call("patch", "/v1/cards/{id}", { path: { id: saved.id }, body: changesOf(draft, from), headers }),
+  });
+}
 
 export function NewCard(): ReactNode {
   const [{ deck }] = useFilters();
@@ -24,10 +34,11 @@ export function NewCard(): ReactNode {
   const [isChanged, setChanged] = useState(false);
   const [isAddingMore, setAddingMore] = useState(false);
   const markSaved = useUnsaved(isChanged);
+  const store = useCardSaving();
   const navigate = useNavigate();
 
   async function save(draft: Draft): Promise<void> {
-    const { id, deckId, type, tags } = await call("post", "/v1/cards", { body: cardOf(draft) });
+    const { id, deckId, type, tags } = await store(draft);
     toast(common.saved, { next: <LinkButton to={`/cards/${id}`}>{t.open}</LinkButton> });
     if (isAddingMore) {
       setChanged(false);
@@ -61,24 +72,22 @@ export function NewCard(): ReactNode {
 }
 
 export function EditCard(): ReactNode {
-  const path = { id: useId() };
+  const path = { id: usePathId() };
   const card = useRead("/v1/cards/{id}", { path });
   const [isChanged, setChanged] = useState(false);
   const markSaved = useUnsaved(isChanged);
-  const overVersion = useVersion(card.version);
+  const store = useCardSaving(card);
   const navigate = useNavigate();
-  const leave = (): unknown => navigate(`/cards/${card.id}`, { replace: true });
+  const show = (id: string): unknown => navigate(`/cards/${id}`, { replace: true });
 
-  async function save(draft: Draft, opened: Draft): Promise<void> {
-    await overVersion((headers) =>
-      call("patch", "/v1/cards/{id}", { path, body: changesOf(draft, opened), headers }),
-    );
+  async function save(draft: Draft): Promise<void> {
+    const { id } = await store(draft);
     markSaved();
-    await leave();
+    await show(id);
   }
   return (
     <Page title={t.editCard} wide>
-      <CardEditor start={card} onSave={save} onEdit={() => setChanged(true)} onCancel={leave} />
+      <CardEditor start={card} onSave={save} onEdit={() => setChanged(true)} onCancel={() => show(card.id)} />
     </Page>
   );
 }

@@ -10,12 +10,12 @@ import {
   useSelected,
   useSlate,
 } from "slate-react";
-import { BLOCK_TAGS, isBlank, type Node, textOf } from "../cards/nodes";
+import { BLOCK_TAGS, isBlank, type Node, stringIn, textOf } from "../cards/nodes";
 import { withMarks } from "../cards/RichText";
 import { Button } from "../ui/Button";
 import { Labelled, type Labelling } from "../ui/Form";
 import { fromDocument } from "./document";
-import { blankable, makeBlank, toggleMark } from "./slate";
+import { blankable, catchUp, makeBlank, toggleMark } from "./slate";
 import { t } from "./words";
 
 const MARKS = [
@@ -27,11 +27,12 @@ const MARKS = [
 interface Props extends Labelling {
   editor: Editor;
   onChange(nodes: Node[]): void;
+  autoFocus?: boolean;
   /** If it is given, blanks can be made. */
   answerOf?(blank: Node): string;
 }
 
-export function RichEditor({ editor, onChange, answerOf, ...labelling }: Props): ReactNode {
+export function RichEditor({ editor, onChange, answerOf, autoFocus, ...labelling }: Props): ReactNode {
   return (
     <Slate
       editor={editor}
@@ -44,11 +45,13 @@ export function RichEditor({ editor, onChange, answerOf, ...labelling }: Props):
             <Toolbar label={t.formatting(labelling.label)} canBlank={!!answerOf} />
             <Editable
               {...wiring}
+              autoFocus={autoFocus}
               className="prose reading"
               renderElement={(props) => <Part {...props} answerOf={answerOf} />}
               renderLeaf={Leaf}
               onKeyDown={(event) => {
                 if (!event.ctrlKey && !event.metaKey) return;
+                catchUp(editor);
                 const key = event.key.toLowerCase();
                 const mark = MARKS.find((it) => it.key === key)?.mark;
                 if (mark) toggleMark(editor, mark);
@@ -67,6 +70,7 @@ export function RichEditor({ editor, onChange, answerOf, ...labelling }: Props):
 function Toolbar({ label, canBlank }: { label: string; canBlank: boolean }): ReactNode {
   const editor = useSlate();
   const apply = (change: () => void) => (): void => {
+    catchUp(editor);
     change();
     ReactEditor.focus(editor);
   };
@@ -118,11 +122,11 @@ function Part({
     );
   const face = isBlank(node) ? (
     <span className="gap filled" contentEditable={false}>
-      {answerOf?.(node) ?? String(node.answer ?? "")}
+      {answerOf?.(node) ?? stringIn(node.answer)}
     </span>
   ) : (
-    <span className="kept" contentEditable={false} title={t.kept(String(node.type))}>
-      <small>{String(node.type)}</small> {textOf([node]).slice(0, 200)}
+    <span className="kept" contentEditable={false} title={t.kept(stringIn(node.type))}>
+      <small>{stringIn(node.type)}</small> {textOf([node]).slice(0, 200)}
     </span>
   );
   return createElement(plainTag, { ...attributes, "data-selected": isSelected }, children, face);

@@ -3,7 +3,7 @@
 import type { Schemas } from "../api/client";
 import { type Blank, placeBlanks } from "../cards/blanks";
 import type { Content } from "../cards/Face";
-import { blankNodesIn, isBlank, leaf, mapEnds, type Node, paragraph, textOf } from "../cards/nodes";
+import { blankNodesIn, isBlank, leaf, mapEnds, type Node, paragraph, stringIn, textOf } from "../cards/nodes";
 import { randomId } from "../random";
 
 export type Option = Schemas["ChoiceOption"];
@@ -18,6 +18,8 @@ export interface Draft {
   options: Option[];
   /** What is known of the blanks. Only those with a node in the prompt count. */
   blanks: Blank[];
+  /** The ids of the blank nodes that came in a card of another type, where they are left alone. */
+  idleBlanks: unknown[];
   /** The rest of `data`: the hint and so on, and whatever a plugin added. */
   remarks: Pick<Schemas["QaData"], "hint" | "explanation" | "referenceNotes">;
   tags: string[];
@@ -51,6 +53,7 @@ export function draftOf(card: Start): Draft {
     booleanAnswer: take("booleanAnswer", type === "boolean") ?? true,
     options: take("options", type.endsWith("choice")) ?? [{ ...newOption(), isCorrect: true }, newOption()],
     blanks,
+    idleBlanks: type === "cloze" ? [] : blankNodesIn(nodesOf(card.prompt)).map((node) => node.blankId),
     remarks: data,
     tags: card.tags ?? [],
     difficulty: card.difficulty ?? "standard",
@@ -61,8 +64,8 @@ export function draftOf(card: Start): Draft {
 export function blankAt(draft: Draft, node: Node): Blank {
   return (
     draft.blanks.find(({ id }) => id === node.blankId) ?? {
-      id: String(node.blankId),
-      answer: String(node.answer ?? ""),
+      id: stringIn(node.blankId),
+      answer: stringIn(node.answer),
     }
   );
 }
@@ -87,7 +90,7 @@ export function contentOf(draft: Draft): Content {
     "multiple-choice": { options },
   };
   const prompt = mapEnds(draft.prompt, (end) => {
-    if (!isBlank(end)) return [end];
+    if (!isBlank(end) || (type !== "cloze" && draft.idleBlanks.includes(end.blankId))) return [end];
     const { answer } = blankAt(draft, end);
     return [type !== "cloze" ? leaf(answer) : "answer" in end ? { ...end, answer } : end];
   });

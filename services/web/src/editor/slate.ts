@@ -2,20 +2,35 @@
 
 import { createEditor, Editor, Element, Range, Transforms } from "slate";
 import { withHistory } from "slate-history";
-import { withReact } from "slate-react";
+import { ReactEditor, withReact } from "slate-react";
 import { blankNode, isBlank, type Node } from "../cards/nodes";
 import { randomId } from "../random";
 import { atom, toDocument } from "./document";
 
+const CLIPBOARD = "x-excerpta-nodes";
+
 export function editorOf(nodes: Node[]): Editor {
-  const editor = withHistory(withReact(createEditor()));
+  const editor = withHistory(withReact(createEditor(), CLIPBOARD));
   editor.isVoid = ({ kind }) => kind === "atom";
-  editor.isInline = ({ isInline }) => isInline;
+  // Slate also asks this of the editor itself, whose `isInline` is this function.
+  editor.isInline = ({ isInline }) => isInline === true;
+  // Another app's copy has other elements, so it is pasted as text.
+  const { insertFragmentData } = editor;
+  editor.insertFragmentData = (data) =>
+    data.types.includes(`application/${CLIPBOARD}`) && insertFragmentData(data);
   editor.children = toDocument(nodes);
   Editor.normalize(editor, { force: true });
   editor.history = { undos: [], redos: [] };
   editor.operations = [];
   return editor;
+}
+
+/** Slate follows the browser's selection only ten times a second, which a quick hand outruns. */
+export function catchUp(editor: Editor): void {
+  const selection = ReactEditor.isFocused(editor) && getSelection();
+  const range =
+    selection && ReactEditor.toSlateRange(editor, selection, { exactMatch: false, suppressThrow: true });
+  if (range) Transforms.select(editor, range);
 }
 
 export function toggleMark(editor: Editor, mark: string): void {

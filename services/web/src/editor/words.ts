@@ -6,6 +6,7 @@ export const t = words({
   type: ["Type", "题型"],
   deck: ["Deck", "卡组"],
   newDeck: ["A new deck…", "新建卡组…"],
+  deletedDeck: ["Deleted: choose another", "已删除，请另选"],
   deckName: ["Name of the new deck", "新卡组的名称"],
   prompt: ["Prompt", "题目"],
   promptHint: [
@@ -19,7 +20,7 @@ export const t = words({
   makeBlank: ["Make a blank", "挖空"],
   kept: (type: string) => [`${type}: kept as it is`, `${type}：按原样保留`],
   answer: ["Answer", "答案"],
-  alternatives: ["Also accept", "也算正确"],
+  alternatives: ["Also accept", "其他可接受的答案"],
   alternativesHint: ["Separate them with ;", "用分号分隔"],
   noBlanks: [
     "No blank yet. Select words in the prompt, and make one.",

@@ -8,6 +8,7 @@ import { siteUrl } from "../api/site";
 import { LANGUAGES, language, switchLanguage } from "../language/words";
 import { SignIn } from "../shell/SignIn";
 import { type Arrival, goTo, signOut } from "../shell/session";
+import { t as shell } from "../shell/words";
 import { Button } from "../ui/Button";
 import { Failure } from "../ui/Failure";
 import { Form, Input, optionsOf } from "../ui/Form";
@@ -15,7 +16,7 @@ import logo from "../ui/logo.svg";
 import { Toast } from "../ui/Toast";
 import { common } from "../ui/words";
 import { Join } from "./Join";
-import { Panel, reload, SignUp } from "./SignUp";
+import { Panel, SignUp } from "./SignUp";
 import { t } from "./words";
 
 export function Entrance({ arrival }: { arrival: Arrival }): ReactNode {
@@ -53,7 +54,7 @@ function SignedOut(): ReactNode {
   if (wish === "sign up") {
     return (
       <Panel title={t.signUp}>
-        <SignUp then={reload} />
+        <SignUp then={() => goTo(location.href)} />
         {haveAccount}
       </Panel>
     );
@@ -72,7 +73,7 @@ function SignedOut(): ReactNode {
   }
   return (
     <Panel title={t.signIn}>
-      <SignIn then={reload} />
+      <SignIn then={() => goTo(location.href)} />
       {openSignup ? (
         <Button kind="quiet" onClick={() => setWish("sign up")}>
           {t.signUp}
@@ -88,7 +89,7 @@ function Stranger(): ReactNode {
   return (
     <Panel title={t.stranger} text={t.strangerText}>
       <a className="button primary" href={siteUrl()}>
-        {t.ownWorkspace}
+        {shell.ownWorkspace}
       </a>
       <Button kind="quiet" action={signOut}>
         {t.otherAccount}

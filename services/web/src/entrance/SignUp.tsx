@@ -6,11 +6,6 @@ import { useTitle } from "../ui/Page";
 import { common } from "../ui/words";
 import { t } from "./words";
 
-export function reload(): Promise<never> {
-  location.reload();
-  return new Promise(() => {});
-}
-
 export function Panel({
   title,
   text,

@@ -8,7 +8,7 @@ export const t = words({
   haveAccount: ["I already have an account", "我已有账户"],
   byInvitation: ["New here? Ask a member for an invitation link.", "还没有账户？请向成员索取邀请链接。"],
   yourName: ["Your name", "你的名字"],
-  optional: ["Optional.", "可不填。"],
+  optional: ["Optional.", "选填"],
   passwordHint: ["At least 8 characters.", "至少 8 个字符。"],
   welcome: ["Welcome to Excerpta", "欢迎使用 Excerpta"],
   firstRun: [
@@ -25,7 +25,7 @@ export const t = words({
   joinNamed: (workspace: string) => [`Join ${workspace}`, `加入“${workspace}”`],
   invitedAs: (role: string, rights: string) => [
     `Your role: ${role}. ${rights}`,
-    `你的角色是${role}。${rights}`,
+    `你将以${role}身份加入。${rights}`,
   ],
   joinAs: (email: string) => [`Join as ${email}`, `以 ${email} 加入`],
   otherAccount: ["Use another account", "使用其他账户"],
@@ -36,5 +36,4 @@ export const t = words({
     "Ask one of its owners for an invitation, or sign in with another account.",
     "请向它的所有者索取邀请，或换一个账户登录。",
   ],
-  ownWorkspace: ["Go to my workspace", "前往我的工作区"],
 });

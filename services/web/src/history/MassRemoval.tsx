@@ -10,6 +10,7 @@ import { Notice } from "../ui/Page";
 import { t } from "./words";
 
 type Sync = Schemas["Sync"];
+const LATEST = 20;
 
 /** What a member did, or has undone, needs no warning. */
 export const isAlarming = (sync: Sync): boolean => sync.massRemoval && !sync.undoneBy && !sync.undoes;
@@ -27,13 +28,14 @@ export function MassRemoval({ sync, actions }: { sync: Sync; actions?: ReactNode
 
 /** For the library, where a reader would miss their excerpts. */
 export function MassRemovalAlert(): ReactNode {
-  const [seen, setSeen] = useState(recall("seenSync") ?? "");
-  const latest = useQuery(read("/v1/syncs", { query: { massRemoval: true, limit: 10 } })).data?.items;
-  const sync = latest?.find(isAlarming);
-  if (!sync || sync.id === seen || sync.syncedAt < Date.now() - 7 * DAY) return null;
+  const [seen, setSeen] = useState(recall("dismissedSyncs")?.split(" ") ?? []);
+  const latest = useQuery(read("/v1/syncs", { query: { massRemoval: true, limit: LATEST } })).data?.items;
+  const sync = latest?.find((it) => isAlarming(it) && !seen.includes(it.id));
+  if (!sync || sync.syncedAt < Date.now() - 7 * DAY) return null;
   const dismiss = (): void => {
-    remember("seenSync", sync.id);
-    setSeen(sync.id);
+    const ids = [...seen, sync.id].slice(-5 * LATEST);
+    remember("dismissedSyncs", ids.join(" "));
+    setSeen(ids);
   };
   const actions = (
     <>

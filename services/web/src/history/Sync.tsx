@@ -34,10 +34,17 @@ export function UndoButton({ sync }: { sync: Sync }): ReactNode {
     call("post", "/v1/syncs/{syncId}/undo", { path: { syncId: sync.id }, query: { dryRun } });
   async function undo(): Promise<void> {
     const { inserted, updated, deleted } = await send(true);
+    const text = [
+      inserted + updated > 0 && t.undoRestores(inserted + updated),
+      deleted > 0 && t.undoRemoves(deleted),
+      t.undoCaveat,
+    ]
+      .filter(Boolean)
+      .join("");
     if (
       !(await confirm({
         title: t.undoTitle,
-        text: t.undoText(inserted + updated, deleted),
+        text,
         yes: t.undoSync,
         isHarmless: true,
       }))

@@ -4,8 +4,8 @@ import type { Schemas } from "../api/client";
 import { usePages, useRead } from "../api/queries";
 import { date, dotted } from "../language/format";
 import { Quote } from "../library/Excerpt";
-import { sourceLink, sourceName, useExcerptLink } from "../library/links";
-import { useId } from "../shell/parameters";
+import { sourceLink, sourceName, useOverlayLink } from "../library/links";
+import { usePathId } from "../shell/pathId";
 import { Page, Row, Section } from "../ui/Page";
 import { Paged } from "../ui/Paged";
 import { isAlarming, MassRemoval } from "./MassRemoval";
@@ -15,7 +15,7 @@ import { changeKinds, fieldNames, t } from "./words";
 const TONES = { inserted: "good", restored: "good", deleted: "bad", updated: "", moved: "" };
 
 export function SyncPage(): ReactNode {
-  const path = { syncId: useId() };
+  const path = { syncId: usePathId() };
   const sync = useRead("/v1/syncs/{syncId}", { path });
   const changes = usePages("/v1/syncs/{syncId}/changes", { path, query: { limit: 50 } });
   return (
@@ -48,7 +48,7 @@ function Change({
 }: {
   change: Schemas["ExcerptChange"];
 }): ReactNode {
-  const excerptLink = useExcerptLink();
+  const overlayLink = useOverlayLink();
   const isReworded = before && (before.quote !== after.quote || before.note !== after.note);
   const others = (Object.keys(fieldNames) as (keyof typeof fieldNames)[]).map((field) => {
     const [old, now] = [before?.[field], after[field]];
@@ -63,7 +63,7 @@ function Change({
           <div className="cluster">
             <Link
               className={`badge ${TONES[kind]}`}
-              to={excerptLink(ref)}
+              to={overlayLink("excerpt", ref)}
               title={t.details}
               preventScrollReset
             >
@@ -75,13 +75,13 @@ function Change({
             </small>
           </div>
           {isReworded && (
-            <Quote item={{ ...before, deleted: true }} isWhole>
-              {t.before}
-            </Quote>
+            <>
+              <small className="muted">{t.before}</small>
+              <Quote item={{ ...before, deleted: true }} isWhole />
+              <small className="muted">{t.after}</small>
+            </>
           )}
-          <Quote item={after} isWhole={!!isReworded}>
-            {isReworded && t.after}
-          </Quote>
+          <Quote item={after} isWhole={!!isReworded} />
         </div>
       </div>
     </li>

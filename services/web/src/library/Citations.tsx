@@ -34,20 +34,12 @@ export function CitedBy({ material, none }: { material: string; none?: string })
 
 function CitingNote({ id }: { id: string }): ReactNode {
   const note = useQuery(read("/v1/notes/{ref}", { path: { ref: id } })).data;
-  return (
-    note && (
-      <Row to={`/notes/${id}`} title={<span className="two-lines">{noteName(note)}</span>} text={t.note} />
-    )
-  );
+  return note && <Row to={`/notes/${id}`} title={noteName(note)} text={t.note} />;
 }
 
 function CitingCard({ id }: { id: string }): ReactNode {
   const card = useQuery(read("/v1/cards/{id}", { path: { id } })).data;
-  return (
-    card && (
-      <Row to={`/cards/${id}`} title={<span className="two-lines">{promptOf(card)}</span>} text={t.card} />
-    )
-  );
+  return card && <Row to={`/cards/${id}`} title={promptOf(card)} text={t.card} />;
 }
 
 export function StopCiting({ onClick }: { onClick(): void }): ReactNode {

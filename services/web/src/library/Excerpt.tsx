@@ -7,10 +7,11 @@ import { languageOf } from "../language/words";
 import { Marked } from "../ui/Marked";
 import { Outside } from "../ui/Outside";
 import type { Choice } from "../ui/Picker";
-import { sourceLink, sourceName, useExcerptLink } from "./links";
+import { sourceLink, sourceName, useOverlayLink } from "./links";
 import { t } from "./words";
 
 const SHOWN_IN_LISTS = 900;
+const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arab}\p{sc=Hebr}]/u;
 
 interface QuoteProps {
   item: Schemas["ItemFields"] & { deleted: boolean; matches?: Schemas["Match"][] };
@@ -26,6 +27,7 @@ export function Quote({ item, isWhole, children }: QuoteProps): ReactNode {
   return (
     <article
       className="excerpt"
+      dir={RIGHT_TO_LEFT.test(quote) ? "rtl" : undefined}
       data-removed={item.deleted}
       data-coloured={isColoured}
       style={
@@ -58,7 +60,7 @@ interface Props {
 
 export function Excerpt({ excerpt, isInSource, isOpen, children }: Props): ReactNode {
   const { source, matches, time, location } = excerpt;
-  const details = useExcerptLink()(excerpt.ref);
+  const details = useOverlayLink()("excerpt", excerpt.ref);
   const isCut = !isOpen && [excerpt.quote, excerpt.note].some((text) => text && text.length > SHOWN_IN_LISTS);
   return (
     <Quote item={excerpt} isWhole={isOpen}>

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { ArrowUpRight, Eye, EyeOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { call, hasCode, type Schemas } from "../api/client";
-import { list, read } from "../api/queries";
+import { list, read, refresh } from "../api/queries";
 import { useMe } from "../shell/session";
 import { Button, LinkButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -91,8 +91,7 @@ function Details({ excerpt }: { excerpt: Schemas["Excerpt"] }): ReactNode {
             <TagEditor
               tags={excerpt.tags}
               suggestions={usedTags.map(({ name }) => name)}
-              onChange={(tags) => mark({ tags })}
-              isRemote
+              onChange={(tags) => mark({ tags }).then(() => refresh())}
             />
           ) : (
             <p>{excerpt.tags.join(", ")}</p>

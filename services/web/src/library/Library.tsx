@@ -3,22 +3,23 @@ import { useQuery } from "@tanstack/react-query";
 import { BookOpen, Eraser, ExternalLink, History, Sprout } from "lucide-react";
 import { memo, type ReactNode, useSyncExternalStore } from "react";
 import { useNavigate } from "react-router";
-import { call, type Schemas } from "../api/client";
-import { list, read } from "../api/queries";
+import { call, hasCode, type Schemas } from "../api/client";
+import { list, read, usePages } from "../api/queries";
 import { MassRemovalAlert } from "../history/MassRemoval";
 import { DAY, dotted } from "../language/format";
+import { NoPage } from "../shell/Crash";
 import { useMe } from "../shell/session";
 import { places } from "../shell/words";
 import { Button, LinkButton } from "../ui/Button";
-import { DialogButton } from "../ui/DialogButton";
+import { Dialog } from "../ui/Dialog";
 import { Menu } from "../ui/Menu";
 import { Outside } from "../ui/Outside";
 import { Empty, Notice, Page } from "../ui/Page";
 import { Results } from "../ui/Results";
 import { Filter, Search, useFilters } from "../ui/Search";
 import { Excerpt } from "./Excerpt";
-import { erase } from "./erasing";
-import { sourceLink, sourceName } from "./links";
+import { erase, erasePlugin } from "./erasing";
+import { sourceLink, sourceName, useOverlayLink } from "./links";
 import { Sources } from "./Sources";
 import { colours, t } from "./words";
 
@@ -39,7 +40,7 @@ const OwnExcerpt = memo(({ item }: { item: Schemas["FoundExcerpt"] }) => (
 ));
 
 export function Library(): ReactNode {
-  const [{ q, plugin, source: key, tag, color, state, days, order }, change] = useFilters();
+  const [{ q, plugin, source: key, tag, color, state, days, order, sources }, change] = useFilters();
   const isWide = useSyncExternalStore(followWidth, () => wide.matches);
   const path = plugin && key ? { pluginId: plugin, key } : undefined;
   const found = useQuery({
@@ -51,12 +52,20 @@ export function Library(): ReactNode {
   const since = days ? new Date().setHours(0, 0, 0, 0) - Number(days) * DAY : undefined;
   const isNarrowed = q || tag || color || state || days || (plugin && !key);
 
+  const sourcesLink = useOverlayLink()("sources", "open");
+
+  if (hasCode(found.error, "not_found")) return <NoPage />;
   return (
     <div className="library">
       {isWide && (
         <aside aria-label={t.sources}>
           <Sources />
         </aside>
+      )}
+      {sources && !isWide && (
+        <Dialog title={t.sources} kind="drawer" onClose={() => change({ sources: undefined })}>
+          <Sources replace />
+        </Dialog>
       )}
       <Page
         title={source ? sourceName(source) : path && found.isPending ? "…" : places.library}
@@ -66,9 +75,9 @@ export function Library(): ReactNode {
         actions={
           <>
             {!isWide && (
-              <DialogButton icon={BookOpen} text={t.sources}>
-                {(close) => <Sources onChoose={close} />}
-              </DialogButton>
+              <LinkButton icon={BookOpen} to={sourcesLink}>
+                {t.sources}
+              </LinkButton>
             )}
             {source && <SourceMenu source={source} />}
           </>
@@ -110,17 +119,18 @@ function Filters({
 }): ReactNode {
   const tags = useQuery(list("/v1/library/tags")).data ?? [];
   const plugins = useQuery(list("/v1/installations")).data ?? [];
+  // Those that were uninstalled are known only by their sources.
+  const sources = usePages("/v1/library/sources/search", { query: { q: "" } }).data ?? [];
+  const pluginNames = [
+    ...sources.map((it) => [it.pluginId, it.label]),
+    ...plugins.map((it) => [it.pluginId, it.name]),
+  ];
   const { [usualOrder]: usual, ...otherOrders } = ORDERS;
   return (
     <div className="cluster filters">
       <Filter name="state" label={t.state} any={t.live} options={{ hidden: t.hidden, removed: t.removed }} />
       {!isInSource && (
-        <Filter
-          name="plugin"
-          label={t.plugin}
-          any={t.anyPlugin}
-          options={Object.fromEntries(plugins.map((it) => [it.pluginId, it.name]))}
-        />
+        <Filter name="plugin" label={t.plugin} any={t.anyPlugin} options={Object.fromEntries(pluginNames)} />
       )}
       <Filter
         name="tag"
@@ -158,6 +168,15 @@ function SourceMenu({ source }: { source: Source }): ReactNode {
       {isOwner && (
         <Button kind="danger" icon={Eraser} action={eraseSource}>
           {t.eraseSource}
+        </Button>
+      )}
+      {isOwner && !source.installed && (
+        <Button
+          kind="danger"
+          icon={Eraser}
+          action={async () => (await erasePlugin(source.pluginId, source.label)) && navigate("/")}
+        >
+          {t.erasePlugin}
         </Button>
       )}
     </Menu>

@@ -8,14 +8,14 @@ import { Search, useFilters } from "../ui/Search";
 import { sourceLink, sourceName } from "./links";
 import { t } from "./words";
 
-export function Sources({ onChoose }: { onChoose?(): void }): ReactNode {
+export function Sources({ replace }: { replace?: boolean }): ReactNode {
   const [q, setQ] = useState("");
   const sources = usePages("/v1/library/sources/search", { query: { q } });
   const [{ plugin, source: key }] = useFilters();
   return (
     <div className="sources stack tight">
       <Search label={t.findSource} value={q} onSearch={setQ} />
-      <Link to="/" aria-current={key ? undefined : "true"} onClick={onChoose}>
+      <Link to="/" aria-current={key ? undefined : "true"} replace={replace}>
         <strong>{t.allExcerpts}</strong>
       </Link>
       <Paged pages={sources} className="" empty={q && <p className="count">{t.noSources}</p>}>
@@ -24,7 +24,7 @@ export function Sources({ onChoose }: { onChoose?(): void }): ReactNode {
             <Link
               to={sourceLink(source.pluginId, source.key)}
               aria-current={source.pluginId === plugin && source.key === key ? "true" : undefined}
-              onClick={onChoose}
+              replace={replace}
             >
               <Emblem name={sourceName(source)} kind="book" />
               <span className="heading">

@@ -1,4 +1,4 @@
-import type { Schemas } from "../api/client";
+import { call, type Schemas } from "../api/client";
 import { confirm } from "../ui/Confirm";
 import { toast } from "../ui/Toast";
 import { t } from "./words";
@@ -23,4 +23,12 @@ export async function erase(
   await send({ dryRun: false });
   toast(t.erased);
   return true;
+}
+
+export function erasePlugin(pluginId: string, name: string): Promise<boolean> {
+  return erase(
+    name,
+    (query) => call("delete", "/v1/library/plugins/{pluginId}", { path: { pluginId }, query }),
+    t.eraseStorage,
+  );
 }

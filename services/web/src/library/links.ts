@@ -1,18 +1,18 @@
 import { type To, useLocation } from "react-router";
 
 export const sourceName = (source: { title: string; key: string }): string =>
-  source.title.trim() || source.key;
+  source.title.trim() ? source.title : source.key;
 
 /** A key may hold any character, so it goes in the query. */
 export const sourceLink = (plugin: string, source: string): string =>
   `/?${new URLSearchParams({ plugin, source })}`;
 
-/** An excerpt opens over whatever view is showing. */
-export function useExcerptLink(): (ref: string) => To {
+/** For what opens over the view that is showing. */
+export function useOverlayLink(): (overlay: "excerpt" | "sources", value: string) => To {
   const { pathname, search } = useLocation();
-  return (ref) => {
+  return (overlay, value) => {
     const query = new URLSearchParams(search);
-    query.set("excerpt", ref);
+    query.set(overlay, value);
     return { pathname, search: `?${query}` };
   };
 }

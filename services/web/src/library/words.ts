@@ -13,7 +13,7 @@ export const t = words({
   uninstalled: ["uninstalled", "已卸载"],
 
   state: ["State", "状态"],
-  live: ["Current", "当前"],
+  live: ["Current", "正常"],
   hidden: ["Hidden", "已隐藏"],
   removed: ["Removed", "已移除"],
   removedText: [
@@ -74,6 +74,8 @@ export const t = words({
 
   syncHistory: ["Sync history", "同步记录"],
   eraseSource: ["Erase this source…", "彻底清除此来源…"],
+  erasePlugin: ["Erase all from this plugin…", "彻底清除此插件的全部数据…"],
+  eraseStorage: [" Its stored settings go too.", "它保存的设置也会被清除。"],
   eraseTitle: (name: string) => [`Erase “${name}” for good?`, `彻底清除“${name}”？`],
   eraseText: (excerpts: number, sources: number) => [
     `This erases ${plural(excerpts, "excerpt")} in ${plural(sources, "source")}, with their tags and history. Nothing undoes it. The plugin cannot sync an erased source until you allow it again in Settings.`,

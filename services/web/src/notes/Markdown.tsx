@@ -1,9 +1,14 @@
 import MarkdownIt from "markdown-it";
+import cjkFriendly from "markdown-it-cjk-friendly";
+import footnotes from "markdown-it-footnote";
 import { type ReactNode, useMemo } from "react";
 import { Prose } from "../ui/Prose";
 
 /** HTML in a note stays text. */
-const parser = new MarkdownIt({ html: false, breaks: true, linkify: true });
+const parser = new MarkdownIt({ html: false, breaks: true, linkify: true }).use(cjkFriendly).use(footnotes);
+// A column's alignment would be a `style` attribute, which the content security policy forbids.
+parser.renderer.rules.th_open = () => "<th>";
+parser.renderer.rules.td_open = () => "<td>";
 
 export function Markdown({ text }: { text: string }): ReactNode {
   return <Prose className="reading" html={useMemo(() => parser.render(text), [text])} />;

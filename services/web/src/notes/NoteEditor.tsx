@@ -2,9 +2,10 @@ import { type ReactNode, useDeferredValue, useState } from "react";
 import { useNavigate } from "react-router";
 import { call, type Schemas } from "../api/client";
 import { useRead } from "../api/queries";
-import { useVersion } from "../api/versions";
+import { useSaving } from "../api/saving";
 import { CiteButton } from "../library/Citations";
-import { useId } from "../shell/parameters";
+import { usePathId } from "../shell/pathId";
+import { useEditor } from "../shell/session";
 import { Form, Input, TextArea } from "../ui/Form";
 import { Page } from "../ui/Page";
 import { useFilters } from "../ui/Search";
@@ -22,7 +23,7 @@ export function NewNote(): ReactNode {
 }
 
 export function EditNote(): ReactNode {
-  const note = useRead("/v1/notes/{ref}", { path: { ref: useId() } });
+  const note = useRead("/v1/notes/{ref}", { path: { ref: usePathId() } });
   return <Editor heading={note.status ? t.editQuestion : t.editNote} kind={note.kind} note={note} />;
 }
 
@@ -36,17 +37,21 @@ function Editor({ heading, kind, note }: { heading: string; kind: Note["kind"]; 
   const change = (fields: Partial<typeof draft>): void => setDraft({ ...draft, ...fields });
   const previewed = useDeferredValue(draft.markdown);
   const navigate = useNavigate();
+  useEditor();
   const markSaved = useUnsaved(draft !== opened);
-  const overVersion = useVersion(note?.version);
+  const store = useSaving<typeof draft, Note>(note, {
+    create: (body) => call("post", "/v1/notes", { body: { kind, ...body } }),
+    update: ({ ref }, { cites, ...body }, headers, from = opened) =>
+      // A ref that was erased since may stay, but cannot be sent again.
+      call("patch", "/v1/notes/{ref}", {
+        path: { ref },
+        body: cites === from.cites ? body : { ...body, cites },
+        headers,
+      }),
+  });
 
   async function save(): Promise<void> {
-    // A ref that was erased since may stay, but cannot be sent again.
-    const body = { ...draft, cites: draft.cites === opened.cites ? undefined : draft.cites };
-    const saved = note
-      ? await overVersion((headers) =>
-          call("patch", "/v1/notes/{ref}", { path: { ref: note.ref }, body, headers }),
-        )
-      : await call("post", "/v1/notes", { body: { kind, ...body } });
+    const saved = await store(draft);
     markSaved();
     await navigate(`/notes/${saved.ref}`, { replace: true });
   }

@@ -5,7 +5,7 @@ import { call, type Schemas } from "../api/client";
 import { useRead } from "../api/queries";
 import { moment } from "../language/format";
 import { Cited, CitedBy, StopCiting } from "../library/Citations";
-import { useId } from "../shell/parameters";
+import { usePathId } from "../shell/pathId";
 import { useMe } from "../shell/session";
 import { places } from "../shell/words";
 import { Button, LinkButton } from "../ui/Button";
@@ -41,7 +41,7 @@ export function Cites({ refs, onRemove }: { refs: string[]; onRemove?(ref: strin
 }
 
 export function NotePage(): ReactNode {
-  const path = { ref: useId() };
+  const path = { ref: usePathId() };
   const note = useRead("/v1/notes/{ref}", { path });
   const { canEdit } = useMe();
   const navigate = useNavigate();

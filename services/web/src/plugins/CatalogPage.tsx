@@ -5,7 +5,7 @@ import { call, type Schemas } from "../api/client";
 import { useList, useRead } from "../api/queries";
 import { siteUrl } from "../api/site";
 import { bytes, date, dotted } from "../language/format";
-import { useId } from "../shell/parameters";
+import { usePathId } from "../shell/pathId";
 import { useMe } from "../shell/session";
 import { places } from "../shell/words";
 import { LinkButton } from "../ui/Button";
@@ -18,7 +18,7 @@ import { adopting, grantIn, Permissions } from "./Permissions";
 import { permissionNames, t } from "./words";
 
 export function CatalogPage(): ReactNode {
-  const pluginId = useId();
+  const pluginId = usePathId();
   const plugin = useRead("/v1/catalog/{pluginId}", { path: { pluginId } });
   const isInstalled = useList("/v1/installations").some((it) => it.pluginId === plugin.id);
   const { isOwner } = useMe();

@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import { call, type Schemas } from "../api/client";
 import { list, useRead } from "../api/queries";
-import { erase } from "../library/erasing";
-import { useId } from "../shell/parameters";
+import { erasePlugin } from "../library/erasing";
+import { usePathId } from "../shell/pathId";
 import { useMe } from "../shell/session";
 import { Button, LinkButton } from "../ui/Button";
 import { confirm } from "../ui/Confirm";
@@ -25,7 +25,7 @@ import { t } from "./words";
 type Installation = Schemas["Installation"];
 
 export function InstallationPage(): ReactNode {
-  const path = { pluginId: useId() };
+  const path = { pluginId: usePathId() };
   const plugin = useRead("/v1/installations/{pluginId}", { path });
   const { isOwner } = useMe();
   const { pluginId, update, requestedPermissions: asked, pendingPermissions: pending } = plugin;
@@ -127,16 +127,7 @@ function Removal({ plugin: { pluginId, name } }: { plugin: Installation }): Reac
         <Button kind="danger" action={uninstall}>
           {t.uninstall}
         </Button>
-        <Button
-          kind="danger"
-          action={() =>
-            erase(
-              name,
-              (query) => call("delete", "/v1/library/plugins/{pluginId}", { path, query }),
-              t.eraseKeeps,
-            )
-          }
-        >
+        <Button kind="danger" action={() => erasePlugin(pluginId, name)}>
           {t.eraseData}
         </Button>
       </div>

@@ -151,7 +151,6 @@ export const t = words({
     "它的令牌将永久失效。摘录会留在摘录库中，重新安装后可以接着同步。",
   ],
   eraseData: ["Erase its data…", "彻底清除它的数据…"],
-  eraseKeeps: [" Its stored settings go too.", "它保存的设置也会被清除。"],
 
   ownTitle: ["Add your own plugin", "添加自己的插件"],
   ownText: [

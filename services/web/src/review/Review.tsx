@@ -2,12 +2,13 @@ import "./review.css";
 import { useQuery, useSuspenseQuery } from "@tanstack/react-query";
 import { CircleCheck, Pause, SquareArrowOutUpRight, Undo2, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { call, type Schemas } from "../api/client";
+import { call, hasCode, type Schemas } from "../api/client";
 import { cache, list, read, refresh } from "../api/queries";
 import { toReview } from "../decks/counts";
 import { useAction } from "../ui/action";
 import { Button, LinkButton } from "../ui/Button";
-import { Empty, useTitle } from "../ui/Page";
+import { explain, Failure } from "../ui/Failure";
+import { Empty, Loading, useTitle } from "../ui/Page";
 import { useFilters } from "../ui/Search";
 import { toast } from "../ui/Toast";
 import { common } from "../ui/words";
@@ -20,7 +21,8 @@ type Card = Schemas["Card"];
 export function Review(): ReactNode {
   const [{ deck: deckId }] = useFilters();
   const queue = read("/v1/reviews/due", { query: { deckId, limit: 10 } });
-  const due = useSuspenseQuery({ ...queue, refetchInterval: 30_000, gcTime: 0 }).data.items;
+  const { data, error, refetch } = useSuspenseQuery({ ...queue, refetchInterval: 30_000, gcTime: 0 });
+  const due = data.items;
   const decks = (useQuery(list("/v1/decks")).data ?? []).filter(({ id }) => !deckId || id === deckId);
   const [reviewIds, setReviewIds] = useState<string[]>([]);
   // A card that falls due meanwhile must not take the place of the one that is being answered.
@@ -30,28 +32,27 @@ export function Review(): ReactNode {
   const [run, isBusy] = useAction({ refreshes: false });
   useTitle(t.title);
 
-  async function moveOn(from: Card): Promise<void> {
-    await cache.cancelQueries(queue);
-    const rest = due.filter(({ id }) => id !== from.id);
-    if (rest.length > 0) cache.setQueryData(queue.queryKey, { items: rest, nextCursor: null });
-    const next = rest[0] ?? (await cache.fetchQuery({ ...queue, staleTime: 0 })).items[0];
-    setShown(next);
-    refresh();
-  }
-  const rate = (card: Card, rating: Schemas["Rating"]): unknown =>
+  const finish = (card: Card, send: (path: { id: string }) => Promise<void>): unknown =>
     run(async () => {
-      const review = await call("post", "/v1/cards/{id}/reviews", {
-        path: { id: card.id },
-        body: { rating },
+      await send({ id: card.id }).catch((error: unknown) => {
+        if (!hasCode(error, "not_found", "card_suspended")) throw error;
+        toast(explain(error));
       });
+      await cache.cancelQueries(queue);
+      const rest = due.filter(({ id }) => id !== card.id);
+      cache.setQueryData(queue.queryKey, { ...data, items: rest });
+      setShown(rest[0]);
+      refresh();
+    });
+  const rate = (card: Card, rating: Schemas["Rating"]): unknown =>
+    finish(card, async (path) => {
+      const review = await call("post", "/v1/cards/{id}/reviews", { path, body: { rating } });
       setReviewIds([...reviewIds, review.id]);
-      await moveOn(card);
     });
   const suspend = (card: Card): unknown =>
-    run(async () => {
-      await call("patch", "/v1/cards/{id}/schedule", { path: { id: card.id }, body: { suspended: true } });
+    finish(card, async (path) => {
+      await call("patch", "/v1/cards/{id}/schedule", { path, body: { suspended: true } });
       toast(t.suspended);
-      await moveOn(card);
     });
   const lastId = reviewIds.at(-1);
   const undo = (): unknown =>
@@ -63,7 +64,7 @@ export function Review(): ReactNode {
     });
   useKeys((key) => (key === "z" ? undo : undefined));
 
-  const left = shown ? Math.max(1, toReview(decks)) : 0;
+  const left = shown || data.nextCursor ? Math.max(1, toReview(decks)) : 0;
   return (
     <div className="page review">
       <header>
@@ -92,6 +93,12 @@ export function Review(): ReactNode {
           isBusy={isBusy}
           onRate={(rating) => rate(shown, rating)}
         />
+      ) : data.nextCursor ? (
+        error ? (
+          <Failure error={error} retry={refetch} />
+        ) : (
+          <Loading />
+        )
       ) : (
         <Empty
           icon={CircleCheck}

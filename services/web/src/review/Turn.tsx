@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { call, type Schemas } from "../api/client";
 import { type Attempt, choicesOf, Face, NO_ATTEMPT, OPTION_KEYS } from "../cards/Face";
 import { References } from "../cards/References";
@@ -32,7 +32,7 @@ export function Turn({ card, deckName, isBusy, onRate }: Props): ReactNode {
       : attempt.grade?.correct;
   const suggested: Rating = isRight === false ? "again" : "good";
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     // On a phone, a blank's focus would bring the keyboard up over the card.
     const blank =
       !isRevealed && matchMedia("(pointer: fine)").matches && sheet.current?.querySelector("input");

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from "react";
+import { useEffectEvent, useLayoutEffect } from "react";
 import { openDialogs } from "../ui/Dialog";
 
 /** Single keys for the whole page, except while the user types or a dialog is open. */
@@ -8,19 +8,21 @@ export function useKeys(handlerOf: (key: string) => (() => unknown) | undefined)
       return;
     const target = event.target as HTMLElement;
     const isPress = event.key === "Enter" || event.key === " ";
-    if (
-      target.matches("input")
-        ? event.key !== "Enter"
-        : isPress && target.matches("a, summary, button:enabled") && !event.repeat
-    )
-      return;
+    if (event.key === "Escape") target.closest<HTMLElement>(".sheet")?.focus();
+    const isTyping = target.matches("input") && event.key !== "Enter";
+    // On an option that is chosen, Enter shows the answer.
+    const pressable =
+      event.key === " "
+        ? "summary, button:enabled"
+        : "a, summary, button:enabled:not(.options [aria-pressed=true])";
+    if (isTyping || (isPress && !event.repeat && target.matches(pressable))) return;
     const handler = handlerOf(event.key.toLowerCase());
     if (!handler) return;
     event.preventDefault();
     // A key that is held down must not rate card after card.
     if (!event.repeat) handler();
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);
   }, []);

@@ -70,6 +70,7 @@ export function Drafts({
           kind={proposals.length > 0 ? undefined : "primary"}
           icon={Sparkles}
           isBusy={isDrafting}
+          hidden={session.status !== "open"}
           onClick={() => run(draft)}
         >
           {proposals.length > 0 ? t.draftMore : t.draft}

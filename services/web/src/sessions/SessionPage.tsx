@@ -10,11 +10,12 @@ import { Passage } from "../cards/References";
 import { cardTypes } from "../cards/words";
 import { CardEditor } from "../editor/CardEditor";
 import { cardOf, type Draft, type Start } from "../editor/draft";
-import { useId } from "../shell/parameters";
+import { usePathId } from "../shell/pathId";
 import { Button, LinkButton } from "../ui/Button";
+import { confirmDiscarding } from "../ui/Confirm";
 import { Empty, Page, Row, Section } from "../ui/Page";
 import { toast } from "../ui/Toast";
-import { confirmDiscarding, useUnsaved } from "../ui/unsaved";
+import { useUnsaved } from "../ui/unsaved";
 import { common } from "../ui/words";
 import { Drafts, type Proposal } from "./Drafts";
 import { t } from "./words";
@@ -23,7 +24,7 @@ import { t } from "./words";
 const LOOK_MS = 10_000;
 
 export function SessionPage(): ReactNode {
-  const path = { id: useId() };
+  const path = { id: usePathId() };
   const session = useSuspenseQuery({
     ...read("/v1/card-sessions/{id}", { path }),
     refetchInterval: LOOK_MS,
@@ -35,10 +36,11 @@ export function SessionPage(): ReactNode {
   const [deckId, setDeckId] = useState(session.deckId ?? latestDeck?.id ?? "");
   const [proposals, setProposals] = useState<Proposal[]>([]);
   const [editing, setEditing] = useState<{ start: Start; proposal?: Proposal; isChanged?: boolean }>();
-  useUnsaved(!!editing?.isChanged);
+  const hasUnsaved = !!editing?.isChanged || proposals.some(({ isKept }) => isKept);
+  useUnsaved(hasUnsaved);
   const isOpen = session.status === "open";
 
-  // Once the session has ended, what is still in the editor is saved as any other card.
+  // Once the session has ended, what is still on the page is saved as any other card.
   async function save(card: Schemas["NewCard"], proposal?: Proposal): Promise<void> {
     const saved = await call("post", "/v1/card-sessions/{id}/cards", { path, body: card }).catch(
       (error: unknown) => {
@@ -54,10 +56,10 @@ export function SessionPage(): ReactNode {
     setEditing(undefined);
     toast(common.saved);
   }
-  const mayDiscard = async (): Promise<boolean> => !editing?.isChanged || confirmDiscarding();
   async function close(status: Schemas["Closing"]["status"]): Promise<void> {
-    if (!(await mayDiscard())) return;
+    if (hasUnsaved && !(await confirmDiscarding())) return;
     await call("post", "/v1/card-sessions/{id}/close", { path, body: { status } });
+    setProposals([]);
     setEditing(undefined);
   }
   const edit = (card: Start, proposal?: Proposal): void =>
@@ -85,12 +87,12 @@ export function SessionPage(): ReactNode {
           deckName={session.title}
           onSave={saveEdited}
           onEdit={() => setEditing((now) => now && { ...now, isChanged: true })}
-          onCancel={async () => (await mayDiscard()) && setEditing(undefined)}
+          onCancel={async () => (!editing.isChanged || (await confirmDiscarding())) && setEditing(undefined)}
         />
       )}
-      {isOpen && (
+      {(isOpen || proposals.length > 0) && (
         <div className="stack" hidden={!!editing}>
-          <div className="cluster">
+          <div className="cluster" hidden={!isOpen}>
             <Button icon={Plus} onClick={() => edit({})}>
               {t.write}
             </Button>
@@ -113,7 +115,7 @@ export function SessionPage(): ReactNode {
               <Row
                 key={card.id}
                 to={`/cards/${card.id}`}
-                title={<span className="two-lines">{promptOf(card)}</span>}
+                title={promptOf(card)}
                 text={cardTypes[card.type]}
               />
             ))}

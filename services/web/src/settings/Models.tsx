@@ -1,7 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { call, type Schemas } from "../api/client";
-import { list, useList } from "../api/queries";
+import { useList } from "../api/queries";
 import { dotted } from "../language/format";
 import { Button } from "../ui/Button";
 import { confirm } from "../ui/Confirm";
@@ -14,7 +13,13 @@ import { models as t } from "./words";
 
 export function Models(): ReactNode {
   const assigned = useList("/v1/ai/models");
-  const quotas = useList("/v1/ai/quotas");
+  const plugins = useList("/v1/installations");
+  const quotas = useList("/v1/ai/quotas").flatMap((quota) => {
+    const plugin = plugins.find(({ pluginId }) => pluginId === quota.pluginId);
+    const matters =
+      quota.totalRequests > 0 || plugin?.requestedPermissions.includes("ai:flashcardGeneration");
+    return matters ? [{ ...quota, name: plugin?.name ?? quota.pluginId }] : [];
+  });
   return (
     <Settings>
       <p className="muted">{t.intro}</p>
@@ -92,10 +97,8 @@ function Model({
   );
 }
 
-function Quota({ quota }: { quota: Schemas["Quota"] }): ReactNode {
-  const { pluginId, requestsPerDay } = quota;
-  const name =
-    useQuery(list("/v1/installations")).data?.find((it) => it.pluginId === pluginId)?.name ?? pluginId;
+function Quota({ quota }: { quota: Schemas["Quota"] & { name: string } }): ReactNode {
+  const { pluginId, name, requestsPerDay } = quota;
   const save = (typed: (name: string) => string): Promise<unknown> =>
     call("put", "/v1/ai/quotas/{pluginId}", {
       path: { pluginId },

@@ -2,8 +2,9 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { type To, useNavigate } from "react-router";
 import { call } from "../api/client";
+import { list } from "../api/queries";
 import { excerptChoice } from "../library/Excerpt";
-import { sourceLink, sourceName, useExcerptLink } from "../library/links";
+import { sourceLink, sourceName, useOverlayLink } from "../library/links";
 import { noteName } from "../notes/names";
 import { Marked } from "../ui/Marked";
 import { type Choice, Picker } from "../ui/Picker";
@@ -19,7 +20,7 @@ export function Finder({
 }): ReactNode {
   const [q, setQ] = useState("");
   const navigate = useNavigate();
-  const excerptLink = useExcerptLink();
+  const overlayLink = useOverlayLink();
   const found = useQuery({
     queryKey: ["finder", q],
     queryFn: () =>
@@ -43,7 +44,9 @@ export function Finder({
   const choices = sections
     .filter(({ name }) => name.toLowerCase().startsWith(q.trim().toLowerCase()))
     .map(({ to, name }) => link(to, name, t.goTo));
+  const decks = useQuery(list("/v1/decks")).data ?? [];
   if (found.data && q.trim()) {
+    const named = decks.filter(({ name }) => name.toLowerCase().includes(q.trim().toLowerCase())).slice(0, 3);
     const [excerpts, sources, notes, cards] = found.data;
     const everything = link(`/?${new URLSearchParams({ q })}`, t.allMatches(excerpts.total), "");
     choices.push(
@@ -51,9 +54,12 @@ export function Finder({
         link(sourceLink(source.pluginId, source.key), sourceName(source), t.source),
       ),
       ...excerpts.items.map((excerpt) =>
-        excerptChoice(excerpt, () => navigate(excerptLink(excerpt.ref), { preventScrollReset: true })),
+        excerptChoice(excerpt, () =>
+          navigate(overlayLink("excerpt", excerpt.ref), { preventScrollReset: true }),
+        ),
       ),
       ...(excerpts.nextCursor ? [everything] : []),
+      ...named.map(({ id, name }) => link(`/decks/${id}`, name, t.deck)),
       ...notes.items.map((note) => link(`/notes/${note.ref}`, noteName(note), t.note)),
       ...cards.items.map(({ id, words, matches }) =>
         link(

@@ -16,13 +16,10 @@ export function Proposals(): ReactNode {
   const { pathname } = useLocation();
   if (sessions.length === 0 || /^\/(card-sessions|review)/.test(pathname)) return null;
   return (
-    <div className="proposals">
-      {sessions.map(({ id, pluginId, title }) => (
+    <div className="banners">
+      {sessions.map(({ id, pluginId }) => (
         <Notice key={id} actions={<LinkButton to={`/card-sessions/${id}`}>{t.open}</LinkButton>}>
-          {t.proposal(
-            installed?.find((it) => it.pluginId === pluginId)?.name ?? pluginId,
-            title?.slice(0, 80) ?? "",
-          )}
+          {t.proposal(installed?.find((it) => it.pluginId === pluginId)?.name ?? pluginId)}
         </Notice>
       ))}
     </div>

@@ -3,13 +3,15 @@ import { useIsFetching, useQuery } from "@tanstack/react-query";
 import { Blocks, History, Layers, LibraryBig, NotebookPen, SearchIcon, Settings } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Link, Outlet, ScrollRestoration, useLocation, useNavigation } from "react-router";
-import { isSignedOut } from "../api/client";
+import { hasCode, isSignedOut } from "../api/client";
 import { useLiveUpdates } from "../api/live";
-import { list } from "../api/queries";
+import { list, read } from "../api/queries";
+import { siteUrl } from "../api/site";
 import { toReview } from "../decks/counts";
 import { number } from "../language/format";
 import { ExcerptDrawer } from "../library/ExcerptDrawer";
 import { Confirmation } from "../ui/Confirm";
+import { Notice } from "../ui/Page";
 import { Toast } from "../ui/Toast";
 import { Finder } from "./Finder";
 import { Proposals } from "./Proposals";
@@ -17,7 +19,7 @@ import { SignInAgain } from "./SignIn";
 import { WorkspaceMenu } from "./WorkspaceMenu";
 import { places, t } from "./words";
 
-export const SECTIONS = [
+const SECTIONS = [
   { to: "/", name: places.library, icon: LibraryBig, views: /^\/$/ },
   { to: "/notes", name: places.notes, icon: NotebookPen, views: /^\/notes/ },
   { to: "/decks", name: places.cards, icon: Layers, views: /^\/(decks|card|review|suspended)/ },
@@ -51,7 +53,11 @@ export function Shell(): ReactNode {
 
   return (
     <div className="shell">
-      <button type="button" className="button skip" onClick={() => main.current?.focus()}>
+      <button
+        type="button"
+        className="button skip"
+        onClick={() => (main.current?.querySelector("h1") ?? main.current)?.focus()}
+      >
         {t.skip}
       </button>
       <header className="sidebar">
@@ -76,6 +82,7 @@ export function Shell(): ReactNode {
         </nav>
       </header>
       <main ref={main} tabIndex={-1}>
+        <Removed />
         <Proposals />
         <Outlet key={pathname} />
       </main>
@@ -87,6 +94,23 @@ export function Shell(): ReactNode {
       <Toast />
       <ScrollRestoration />
     </div>
+  );
+}
+
+function Removed(): ReactNode {
+  const home = (
+    <a className="button" href={siteUrl()}>
+      {t.ownWorkspace}
+    </a>
+  );
+  return (
+    hasCode(useQuery(read("/v1/me")).error, "not_found") && (
+      <div className="banners">
+        <Notice warning actions={home}>
+          {t.removed}
+        </Notice>
+      </div>
+    )
   );
 }
 

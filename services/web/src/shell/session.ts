@@ -1,4 +1,5 @@
-import { call, hasCode, type Schemas } from "../api/client";
+import { useState } from "react";
+import { ApiError, call, hasCode, type Schemas } from "../api/client";
 import { markStart } from "../api/live";
 import { cache, read, useRead } from "../api/queries";
 import { place, siteUrl, workspaceUrl } from "../api/site";
@@ -40,7 +41,8 @@ export async function keepSession({ token }: Schemas["SignedIn"]): Promise<void>
 
 /** Loads the app afresh, so that nothing of one account or workspace stays for the next. */
 export function goTo(url = siteUrl()): Promise<never> {
-  location.assign(url);
+  if (url === location.href) location.reload();
+  else location.assign(url);
   return new Promise(() => {});
 }
 
@@ -49,7 +51,7 @@ export async function signOut(): Promise<never> {
   return goTo();
 }
 
-export interface Me extends Readonly<Schemas["UserIdentity"]> {
+interface Me extends Readonly<Schemas["UserIdentity"]> {
   canEdit: boolean;
   isOwner: boolean;
 }
@@ -57,4 +59,10 @@ export interface Me extends Readonly<Schemas["UserIdentity"]> {
 export function useMe(): Me {
   const me = useRead("/v1/me") as Schemas["UserIdentity"];
   return { ...me, canEdit: me.role !== "viewer", isOwner: me.role === "owner" };
+}
+
+/** For a view that a viewer is never led to, but may have the URL of. A role that is lost later leaves it open. */
+export function useEditor(): void {
+  const [mayEdit] = useState(useMe().canEdit);
+  if (!mayEdit) throw new ApiError({ status: 403, code: "permission_denied" });
 }

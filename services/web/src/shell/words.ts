@@ -33,11 +33,17 @@ export const t = words({
     "Your session has ended. What you were working on is still here.",
     "登录已失效。你正在编辑的内容都还在。",
   ],
+  removed: [
+    "You are no longer a member of this workspace, or it was deleted.",
+    "你已不是这个工作区的成员，或它已被删除。",
+  ],
+  ownWorkspace: ["Go to my workspace", "前往我的工作区"],
+  deck: ["Deck", "卡组"],
   noPage: ["There is no such page", "没有这个页面"],
   toLibrary: ["Go to the library", "前往摘录库"],
-  proposal: (plugin: string, title: string) => [
-    `${plugin} has a passage for you to make cards from. ${title}`,
-    `${plugin} 发来一段文字，等你制作闪卡。${title}`,
+  proposal: (plugin: string) => [
+    `${plugin} has a passage for you to make cards from.`,
+    `${plugin} 发来一段文字，等你制作闪卡。`,
   ],
   open: ["Open", "打开"],
 });

@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
+import { useLocation } from "react-router";
 import { store } from "../store";
 import { Button } from "./Button";
 import { Dialog } from "./Dialog";
@@ -25,8 +26,18 @@ export function confirm(question: Question): Promise<boolean> {
   });
 }
 
+export const confirmDiscarding = (): Promise<boolean> =>
+  confirm({ title: common.leaveTitle, text: common.leaveBody, yes: common.leave });
+
 export function Confirmation(): ReactNode {
   const question = asked.use();
+  // A question is about the view that asked it.
+  const { pathname } = useLocation();
+  const askedOn = useRef(pathname);
+  useEffect(() => {
+    if (askedOn.current !== pathname) asked.get()?.answer(false);
+    askedOn.current = pathname;
+  }, [pathname]);
   if (!question) return null;
   return (
     <Dialog title={question.title} onClose={() => question.answer(false)}>

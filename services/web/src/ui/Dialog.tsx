@@ -1,6 +1,7 @@
 import { X } from "lucide-react";
 import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
 import { store } from "../store";
+import { confirmDiscarding } from "./Confirm";
 import { common } from "./words";
 
 /** From the lowest up. Only the last can be used. */
@@ -18,6 +19,11 @@ interface DialogProps {
 export function Dialog({ title, onClose, kind, children }: DialogProps): ReactNode {
   const element = useRef<HTMLDialogElement>(null);
   const titleId = useId();
+  const isTypedIn = useRef(false);
+  async function dismiss(): Promise<void> {
+    const mayLoseText = isTypedIn.current && element.current?.querySelector("form");
+    if (onClose && (!mayLoseText || (await confirmDiscarding()))) onClose();
+  }
   useLayoutEffect(() => {
     const dialog = element.current as HTMLDialogElement;
     dialog.showModal();
@@ -38,13 +44,20 @@ export function Dialog({ title, onClose, kind, children }: DialogProps): ReactNo
       onCancel={(event) => {
         if (event.target !== event.currentTarget) return;
         event.preventDefault();
-        onClose?.();
+        dismiss();
+      }}
+      // A second Escape closes it whatever the page says.
+      onClose={({ target }) => target === element.current && element.current.showModal()}
+      onInput={({ target }) => {
+        isTypedIn.current ||= (target as Element).matches(
+          "textarea, input:not([type=checkbox], [type=radio])",
+        );
       }}
     >
       <header>
         <h2 id={titleId}>{title}</h2>
         {onClose && (
-          <button type="button" className="button quiet square" aria-label={common.close} onClick={onClose}>
+          <button type="button" className="button quiet square" aria-label={common.close} onClick={dismiss}>
             <X />
           </button>
         )}

@@ -1,6 +1,6 @@
-import { CircleAlert } from "lucide-react";
+import { CircleAlert, Lock } from "lucide-react";
 import type { ReactNode } from "react";
-import { ApiError } from "../api/client";
+import { ApiError, hasCode } from "../api/client";
 import { language } from "../language/words";
 import { errors, otherErrors, RULES_IN_CHINESE } from "./errorWords";
 import { Empty } from "./Page";
@@ -23,6 +23,8 @@ export function explainRule(rule: string): string {
 }
 
 export function Failure({ error, retry }: { error: unknown; retry(): void }): ReactNode {
+  if (hasCode(error, "permission_denied"))
+    return <Empty icon={Lock} title={common.notAllowed} text={explain(error)} />;
   return (
     <div role="alert">
       <Empty icon={CircleAlert} title={common.failed} text={explain(error)}>

@@ -55,6 +55,16 @@ export function Form({
     wrong?.closest("details")?.setAttribute("open", "");
     wrong?.focus();
   }, [error]);
+  useEffect(() => {
+    // What was typed now would be in neither the request nor the page that follows it.
+    const [form, listening] = [element.current, new AbortController()];
+    const refuse = (event: Event): void => {
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    if (isBusy) form?.addEventListener("beforeinput", refuse, { capture: true, signal: listening.signal });
+    return () => listening.abort();
+  }, [isBusy]);
   return (
     <form
       ref={element}
@@ -99,7 +109,7 @@ export interface Labelling {
   isLabelHidden?: boolean;
 }
 
-export interface Wiring {
+interface Wiring {
   id: string;
   "aria-labelledby": string;
   "aria-describedby": string;

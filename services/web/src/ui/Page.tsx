@@ -32,7 +32,9 @@ export function Page({ title, subtitle, emblem, back, actions, wide, children }:
       <header className="page-header">
         {emblem}
         <div className="heading">
-          <h1 dir="auto">{title}</h1>
+          <h1 dir="auto" tabIndex={-1} title={title.length > 60 ? title : undefined}>
+            {title}
+          </h1>
           {subtitle && <p className="muted">{subtitle}</p>}
         </div>
         {actions && <div className="cluster">{actions}</div>}
@@ -125,7 +127,7 @@ export function Row({ title, to, text, emblem, children }: RowProps): ReactNode 
     <li className="row">
       {emblem}
       <div className="heading">
-        <strong>
+        <strong className="two-lines">
           {to ? (
             <Link className="covering" to={to}>
               {title}

@@ -22,20 +22,22 @@ function draw(node: Node, depth: number): ReactNode {
   if (!(node instanceof Element)) return null;
   if (depth > DEEPEST) return node.textContent;
   const tag = node.localName;
-  const inner = [...node.childNodes].map((child) => draw(child, depth + 1));
+  const inner = [...[...node.childNodes].entries()].map(([key, child]) =>
+    createElement(Fragment, { key }, draw(child, depth + 1)),
+  );
   if (tag === "br" || tag === "hr") return createElement(tag);
-  if (tag === "a") return createElement(Outside, { href: node.getAttribute("href") }, ...inner);
-  if (tag === "ol") return createElement(tag, { start: (node as HTMLOListElement).start }, ...inner);
+  if (tag === "a") return createElement(Outside, { href: node.getAttribute("href") }, inner);
+  if (tag === "ol") return createElement(tag, { start: (node as HTMLOListElement).start }, inner);
   // The page has the first heading.
-  if (/^h[1-6]$/.test(tag)) return createElement(`h${Math.min(6, Number(tag[1]) + 1)}`, null, ...inner);
+  if (/^h[1-6]$/.test(tag)) return createElement(`h${Math.min(6, Number(tag[1]) + 1)}`, null, inner);
   if (tag === "img") {
     // Loading it would tell another host who is reading.
     const label = `[${node.getAttribute("alt") || common.image}]`;
     return node.closest("a") ? label : <Outside href={node.getAttribute("src")}>{label}</Outside>;
   }
   if (tag === "p")
-    return createElement(tag, { lang: languageOf(node.textContent ?? ""), dir: "auto" }, ...inner);
-  return createElement(KEPT.has(tag) ? tag : Fragment, null, ...inner);
+    return createElement(tag, { lang: languageOf(node.textContent ?? ""), dir: "auto" }, inner);
+  return createElement(KEPT.has(tag) ? tag : Fragment, null, inner);
 }
 
 export function Prose({ html, className = "" }: { html: string; className?: string }): ReactNode {

@@ -1,9 +1,10 @@
 // A search's results, as one list that scrolls to any place. Only what is on the screen is read and drawn.
 
 import { keepPreviousData, useQueries, useQuery } from "@tanstack/react-query";
-import { useWindowVirtualizer } from "@tanstack/react-virtual";
+import { useWindowVirtualizer, type VirtualItem } from "@tanstack/react-virtual";
 import { SearchX } from "lucide-react";
 import { type ComponentType, type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { useLocation } from "react-router";
 import { call, type Input } from "../api/client";
 import type { Item, Query } from "../api/queries";
 import { Failure } from "./Failure";
@@ -22,6 +23,10 @@ const PAGE_SIZES: Record<Searchable, number> = {
 /** The service's highest `offset`. A browser's page cannot be much taller. */
 const MOST_ROWS = 100_000;
 const USUAL_HEIGHT = 140;
+
+/** Where each list was left, for Back. An offset means nothing without the rows' heights. */
+const places = new Map<string, { offset: number; sizes: VirtualItem[] }>();
+const REMEMBERED_PLACES = 20;
 
 interface Found<T> {
   terms: Terms;
@@ -74,12 +79,25 @@ function Rows<P extends Searchable>(
   const element = useRef<HTMLUListElement>(null);
   const [top, setTop] = useState(0);
   useLayoutEffect(() => setTop(Math.round((element.current?.getBoundingClientRect().top ?? 0) + scrollY)));
+  const visit = JSON.stringify([useLocation().key, first.terms]);
+  const [left] = useState(places.get(visit));
   const list = useWindowVirtualizer({
     count: Math.min(first.total, MOST_ROWS),
     estimateSize: () => USUAL_HEIGHT,
     overscan: 3,
     scrollMargin: top,
+    initialMeasurementsCache: left?.sizes,
   });
+  useLayoutEffect(() => {
+    if (left) scrollTo(0, left.offset);
+  }, [left]);
+  useLayoutEffect(
+    () => () => {
+      places.set(visit, { offset: list.scrollOffset ?? 0, sizes: list.takeSnapshot() });
+      for (const old of [...places.keys()].slice(0, -REMEMBERED_PLACES)) places.delete(old);
+    },
+    [list, visit],
+  );
   const rows = list.getVirtualItems();
   const pageOf = (index: number): number => Math.floor(index / PAGE_SIZES[path]);
   const ahead = Math.min((rows.at(-1)?.index ?? 0) + 6, list.options.count - 1);

@@ -1,33 +1,46 @@
 import { X } from "lucide-react";
-import { type ReactNode, useId, useState } from "react";
-import { useAction } from "./action";
+import { type ReactNode, useId, useRef, useState } from "react";
+import { report } from "./action";
 import { common } from "./words";
 
 interface Props {
   id?: string;
   tags: string[];
   suggestions?: string[];
-  /** If it fails, what was typed stays. */
+  /** Changes are made in turn. If one fails, what was typed for it comes back. */
   onChange(tags: string[]): unknown;
-  /** Whether `onChange` calls the service. */
-  isRemote?: boolean;
 }
 
-export function TagEditor({ id, tags, suggestions = [], onChange, isRemote }: Props): ReactNode {
+export function TagEditor({ id, tags: saved, suggestions = [], onChange }: Props): ReactNode {
   const [typed, setTyped] = useState("");
-  const [run] = useAction();
+  const [wanted, setWanted] = useState<string[]>();
+  const last = useRef<Promise<unknown>>(undefined);
   const listId = useId();
-  const apply = (work: () => unknown): unknown => (isRemote ? run(work) : work());
+  const tags = wanted ?? saved;
+
+  function change(next: string[], text = ""): void {
+    const apply = async (): Promise<unknown> => onChange(next);
+    const done = (last.current?.then(apply) ?? apply())
+      .catch((error: unknown) => {
+        report(error);
+        setTyped((now) => [text, now].filter(Boolean).join(", "));
+      })
+      .finally(() => {
+        if (last.current !== done) return;
+        last.current = undefined;
+        setWanted(undefined);
+      });
+    last.current = done;
+    setWanted(next);
+  }
   function add(): void {
     const added = typed
       .split(/[,，]/)
       .map((tag) => tag.trim())
       .filter(Boolean);
     if (added.length === 0) return;
-    apply(async () => {
-      await onChange([...new Set([...tags, ...added])]);
-      setTyped((now) => (now.startsWith(typed) ? now.slice(typed.length) : now));
-    });
+    setTyped("");
+    change([...new Set([...tags, ...added])], typed);
   }
   return (
     <div className="tag-editor">
@@ -37,7 +50,7 @@ export function TagEditor({ id, tags, suggestions = [], onChange, isRemote }: Pr
           <button
             type="button"
             aria-label={common.removeNamed(tag)}
-            onClick={() => apply(() => onChange(tags.filter((other) => other !== tag)))}
+            onClick={() => change(tags.filter((other) => other !== tag))}
           >
             <X />
           </button>
@@ -54,7 +67,8 @@ export function TagEditor({ id, tags, suggestions = [], onChange, isRemote }: Pr
         onKeyDown={(event) => {
           if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
           event.preventDefault();
-          event.stopPropagation();
+          // A form must not be sent before it has this tag.
+          if (typed.trim()) event.stopPropagation();
           add();
         }}
       />

@@ -16,6 +16,10 @@ const shown = store<(Options & { message: string }) | undefined>(undefined);
 
 export const toast = (message: string, options?: Options): void => shown.set({ message, ...options });
 
+export function dismissError(): void {
+  if (shown.get()?.isError) shown.set(undefined);
+}
+
 export function Toast(): ReactNode {
   const current = shown.use();
   // All that is outside an open dialog is inert.

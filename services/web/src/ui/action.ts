@@ -1,7 +1,7 @@
 import { useRef, useState } from "react";
 import { refresh } from "../api/queries";
 import { explain } from "./Failure";
-import { toast } from "./Toast";
+import { dismissError, toast } from "./Toast";
 
 export type Work = () => unknown;
 
@@ -11,7 +11,7 @@ interface Options {
   refreshes?: boolean;
 }
 
-const report = (error: unknown): void => toast(explain(error), { isError: true });
+export const report = (error: unknown): void => toast(explain(error), { isError: true });
 
 /** Runs what the user asked for, once at a time, and then shows its effect. */
 export function useAction({
@@ -24,6 +24,7 @@ export function useAction({
     if (isRunning.current) return;
     isRunning.current = true;
     setBusy(true);
+    dismissError();
     try {
       await work();
       if (refreshes) await refresh();

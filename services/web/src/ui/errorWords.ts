@@ -15,17 +15,14 @@ export const errors = words({
     "服务器不认得当前地址。请站点管理员把 EXCERPTA_PUBLIC_URL 设为此地址。",
   ],
   permission_denied: [
-    "Your role does not allow this. Ask an owner of the workspace.",
-    "你的角色没有此权限，请联系工作区的所有者。",
+    "Your role does not allow this. Ask an owner of the workspace, or the site’s administrator.",
+    "你的角色没有此权限，请联系工作区的所有者或本站管理员。",
   ],
   not_found: [
     "This is not here. It may have been deleted, or be in another workspace.",
     "找不到这项内容。它可能已被删除，或在另一个工作区里。",
   ],
-  validation_failed: [
-    "Nothing was saved. Correct what is marked, and try again.",
-    "尚未保存。请修正标出的内容后重试。",
-  ],
+  validation_failed: ["Nothing was saved. Correct it, and try again.", "尚未保存。请修正后重试。"],
   body_too_large: ["This is too large. Make it smaller, and try again.", "内容太大。请缩减后重试。"],
   precondition_failed: [
     "Someone changed this while you were editing. Save again to replace their version with yours.",

@@ -1,9 +1,9 @@
-export interface Range {
+interface Range {
   start: number;
   end: number;
 }
 
-export interface Piece {
+interface Piece {
   start: number;
   text: string;
   isMatch: boolean;

@@ -1,10 +1,6 @@
 import { useEffect, useRef } from "react";
 import { useBlocker } from "react-router";
-import { confirm } from "./Confirm";
-import { common } from "./words";
-
-export const confirmDiscarding = (): Promise<boolean> =>
-  confirm({ title: common.leaveTitle, text: common.leaveBody, yes: common.leave });
+import { confirmDiscarding } from "./Confirm";
 
 /** Asks before the user leaves what they have not saved. Call what it gives once they have. */
 export function useUnsaved(isChanged: boolean): () => void {

@@ -24,6 +24,7 @@ export const common = words({
   loading: ["Loading…", "加载中…"],
   retry: ["Try again", "重试"],
   failed: ["That did not work", "出了点问题"],
+  notAllowed: ["This is not open to you", "你没有访问权限"],
   tags: ["Tags", "标签"],
   addTag: ["Add a tag", "添加标签"],
   preview: ["Preview", "预览"],
@@ -36,7 +37,7 @@ export const common = words({
     `仅列出前 ${number(count)} 条。搜索或筛选即可找到其余内容。`,
   ],
   leaveTitle: ["Leave without saving?", "不保存就离开？"],
-  leaveBody: ["What you typed here will be lost.", "这里输入的内容将会丢失。"],
+  leaveBody: ["What you have not saved will be lost.", "尚未保存的内容将会丢失。"],
   leave: ["Discard changes", "放弃修改"],
   email: ["Email", "邮箱"],
   password: ["Password", "密码"],
@@ -52,8 +53,11 @@ export const roles = words({
 export const roleRights = words({
   viewer: ["Reads everything, and reviews cards.", "可以阅读全部内容，并复习闪卡。"],
   editor: [
-    "Also writes notes and cards, tags excerpts and undoes syncs.",
-    "还可以编写笔记和闪卡、添加标签、撤销同步。",
+    "Reads, writes notes and cards, tags excerpts and undoes syncs.",
+    "可以阅读、编写笔记和闪卡、添加标签、撤销同步。",
   ],
-  owner: ["Also manages members and plugins, and erases.", "还可以管理成员和插件，并彻底清除数据。"],
+  owner: [
+    "Does all that an editor does, manages members and plugins, and erases.",
+    "拥有编辑者的全部权限，还可以管理成员和插件，并彻底清除数据。",
+  ],
 });

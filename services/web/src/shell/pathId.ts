@@ -1,6 +1,6 @@
 import { useParams } from "react-router";
 
 /** The `:id` in the view's path. */
-export function useId(): string {
+export function usePathId(): string {
   return useParams().id ?? "";
 }
