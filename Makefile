@@ -2,13 +2,13 @@
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
 SHELL := /usr/bin/env bash
-SCRIPTS := .ci/run $(wildcard scripts/*)
+SCRIPTS := .ci/run $(wildcard scripts/* deploy/debian/*)
 PYTHON := tests/clients benches/clients
 PYTHON_TOOLS := target/python/bin
 NODE_TOOLS := services/sdk/node_modules/.bin
 WEB_TOOLS := services/web/node_modules/.package-lock.json
 
-.PHONY: run demo build test lint bench bench-clients bench-web web sdk spec queries
+.PHONY: run demo build package test torture lint bench bench-clients bench-web web sdk spec queries
 
 run: build ## Install what is missing, build, and serve
 	@exec target/release/excerpta serve
@@ -21,12 +21,20 @@ build:
 	@scripts/install-missing
 	cargo build --release --locked
 
+package: build ## A tarball and a .deb, in target/packages
+	scripts/package
+
 test: lint ## Every check
 	cargo test --locked
 	scripts/test-clients
 	scripts/schemathesis
 	cargo build --release --locked
 	npm --prefix services/web --silent test
+	scripts/test-packages
+
+torture: ## The fault test, for longer. FAULTS and SEED choose the run
+	TORTURE_FAULTS=$(or $(FAULTS),1000) TORTURE_SEED=$(or $(SEED),2027) \
+		cargo test --release --locked --test api torture::no_fault -- --nocapture
 
 lint:
 	@scripts/install-missing --for-tests

@@ -498,3 +498,22 @@ fn every_statement_on_a_tenant_table_names_a_workspace() {
     }
     assert!(checked > 0);
 }
+
+/// That is what lets the schema be distributed by workspace.
+#[test]
+fn every_key_of_a_tenant_table_leads_with_its_workspace() {
+    let keys = SERVER.sql(
+        "select indexrelid::regclass::text, indkey[0] = attnum
+         from pg_index join pg_attribute on attrelid = indrelid and attname = 'workspace_id' where indisunique
+         union all
+         select conname::text, conkey[1] = own.attnum
+         from pg_constraint join pg_attribute own on attrelid = conrelid and attname = 'workspace_id'
+         where contype = 'f'
+             and exists (select from pg_attribute where attrelid = confrelid and attname = 'workspace_id')
+         union all
+         select attrelid::regclass || ' has a primary key', exists (select from pg_index where indrelid = attrelid and indisprimary)
+         from pg_attribute join pg_class on pg_class.oid = attrelid where attname = 'workspace_id' and relkind = 'r'",
+    );
+    let wrong: Vec<String> = keys.iter().filter(|key| !key.get::<bool, _>(1)).map(|key| key.get(0)).collect();
+    assert!(keys.len() > 60 && wrong.is_empty(), "{wrong:?}");
+}

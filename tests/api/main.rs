@@ -41,6 +41,7 @@ mod spec;
 mod storage;
 mod study_model;
 mod syncing;
+mod torture;
 mod validation;
 mod workspaces;
 

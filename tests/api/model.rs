@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use excerpta_harness::{Plugin, source_path};
+use excerpta_harness::{Plugin, Reply, source_path};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::subsequence;
@@ -37,10 +37,10 @@ struct Source {
     excerpts: Vec<Excerpt>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-struct Excerpt {
-    id: usize,
-    version: u8,
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Excerpt {
+    pub id: usize,
+    pub version: u8,
     deleted: bool,
 }
 
@@ -65,6 +65,10 @@ impl Write {
     }
 
     pub fn send(&self, plugin: &Plugin) -> [u64; 4] {
+        self.try_send(plugin).unwrap().counts()
+    }
+
+    pub fn try_send(&self, plugin: &Plugin) -> Option<Reply> {
         let items = self.items();
         let (method, mut body) = match &self.remove {
             None => ("PUT", json!({"items": items})),
@@ -78,8 +82,8 @@ impl Write {
         }
         plugin
             .call(method, &format!("{}?dryRun={}", source_path(self.key), self.dry_run))
-            .json(&body)
-            .counts()
+            .try_send(body.to_string())
+            .ok()
     }
 }
 
@@ -121,7 +125,7 @@ impl Model {
     }
 
     /// The live excerpts, each with its source, in their order.
-    fn live(&self) -> Vec<(String, Excerpt)> {
+    pub fn live(&self) -> Vec<(String, Excerpt)> {
         let all = self
             .0
             .iter()
@@ -143,14 +147,18 @@ impl Model {
             let key = listed["key"].as_str().unwrap().to_owned();
             let pages = plugin.pages(&format!("{}/items", source_path(&key)), 100);
             let excerpts: Vec<Excerpt> = pages.iter().flatten().map(&mut excerpt).collect();
-            assert_eq!(listed["count"], excerpts.iter().filter(|excerpt| !excerpt.deleted).count());
+            assert_eq!(
+                listed["count"],
+                excerpts.iter().filter(|excerpt| !excerpt.deleted).count(),
+                "the count of {key}"
+            );
             (key, Source { title: listed["title"].as_str().unwrap().into(), excerpts })
         };
         Self(plugin.sources().into_iter().map(source).collect())
     }
 }
 
-fn writes() -> impl Strategy<Value = Vec<Write>> {
+pub fn writes() -> impl Strategy<Value = Vec<Write>> {
     // Few ids clash often, and many fill blocks.
     let ids = || {
         prop_oneof![subsequence(Vec::from_iter(0..5), 0..=5), subsequence(Vec::from_iter(0..IDS), 0..=IDS)]
