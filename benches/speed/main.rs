@@ -9,6 +9,7 @@ mod catalog;
 mod contender;
 mod crowd;
 mod history;
+mod load;
 mod postgres;
 mod race;
 mod scale;
@@ -44,6 +45,9 @@ struct Options {
     /// Plugins in the large catalog
     #[arg(long, default_value_t = 10_000)]
     plugins: usize,
+    /// How long the load runs, each way
+    #[arg(long, default_value_t = 60)]
+    seconds: u64,
     /// Use ids like UUIDs, in place of `source:item`
     #[arg(long)]
     random_ids: bool,
@@ -72,6 +76,8 @@ enum Scenario {
     Study,
     /// A search of a large catalog, beside one of 10 plugins
     Catalog,
+    /// 1,000 tenants' small calls at a fixed rate, without and beside one tenant's large syncs
+    Load,
 }
 
 impl Options {
@@ -104,6 +110,7 @@ fn main() {
             Scenario::Search => search::run(&options),
             Scenario::Cards => cards::run(&options),
             Scenario::Catalog => catalog::run(&options),
+            Scenario::Load => load::run(&options),
             Scenario::Study => study::run(&options),
         }
     }

@@ -49,6 +49,7 @@ const MATRIX: &[(&str, [u16; 9])] = &[
     ("deleteWorkspace",      [401,   403,   403,   403,   403,     409,  404,   404,   OK]),
     // With a wrong password, so that the cast stays. A plugin is refused before that.
     ("deleteAccount",        [401,   403,   403,   403,   403,     403,  403,   403,   403]),
+    ("getWorkspaceUsage",    [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
     ("listMembers",          [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
     ("changeMemberRole",     [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
     ("removeMember",         [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
@@ -465,6 +466,7 @@ const ACROSS_WORKSPACES: &[&str] = &[
     "where workspace_id = watched",
     "where m.user_id = $1 and m.workspace_id > $2",
     "update site set secret_proof",
+    "from members where user_id = $1 and role = 'owner'",
     "from model_assignments where workspace_id > $1",
     "delete from attempts where forgotten_at",
     "delete from stored_answers where expires_at",

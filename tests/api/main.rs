@@ -33,6 +33,7 @@ mod outbound;
 mod packages;
 mod permissions;
 mod program;
+mod quota;
 mod replacements;
 mod reviews;
 mod search;

@@ -34,6 +34,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(deletion::delete_account))
         .routes(routes!(workspaces::create, workspaces::list))
         .routes(routes!(workspaces::rename, deletion::delete_workspace))
+        .routes(routes!(workspaces::usage))
         .routes(routes!(members::list))
         .routes(routes!(members::change_role, members::remove))
         .routes(routes!(invitations::create, invitations::list))

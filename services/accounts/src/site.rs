@@ -7,6 +7,7 @@ use excerpta_foundation::database::Database;
 use excerpta_foundation::secret::{Secret, random_text};
 use excerpta_foundation::{App, Result};
 use sqlx::PgConnection;
+use uuid::Uuid;
 
 use crate::password;
 use crate::user::email_key;
@@ -92,6 +93,21 @@ pub async fn grant_administrator(database: &Database, email: &str) -> anyhow::Re
     ensure!(granted.rows_affected() > 0, no_account(email));
     claim(&mut transaction).await?;
     Ok(transaction.commit().await?)
+}
+
+/// `None` gives it the site's setting again.
+pub async fn set_quota(
+    database: &Database,
+    workspace_id: Uuid,
+    megabytes: Option<i32>,
+) -> anyhow::Result<()> {
+    let set =
+        sqlx::query!("update workspaces set quota_megabytes = $2 where id = $1", workspace_id, megabytes);
+    ensure!(
+        set.execute(database.pool()).await?.rows_affected() > 0,
+        "no workspace has the id {workspace_id}"
+    );
+    Ok(())
 }
 
 /// Gives the account a random password, which it returns, and ends its sessions.

@@ -3,11 +3,13 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use excerpta_foundation::body::Valid;
-use excerpta_foundation::caller::{Member, Owner, Role, Tenant, User};
+use excerpta_foundation::body::{Turn, Valid};
+use excerpta_foundation::caller::{Member, Owner, Role, Tenant, User, Viewer};
+use excerpta_foundation::error::Kind;
 use excerpta_foundation::paging::{Page, PagingById};
+use excerpta_foundation::quota::Usage;
 use excerpta_foundation::validation::{Validate, Violations};
-use excerpta_foundation::{App, Result};
+use excerpta_foundation::{App, Error, Result};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use utoipa::ToSchema;
@@ -15,6 +17,9 @@ use uuid::Uuid;
 
 use crate::members::Seat;
 use crate::user::DisplayName;
+
+/// Each has a quota of its own.
+const MAX_OWNED: i64 = 100;
 
 #[derive(Serialize, ToSchema)]
 #[schema(examples(json!({"id": "01a4f0c2-7b1e-7c55-9d0a-41c9e07a55b3", "name": "Reading group"})))]
@@ -54,7 +59,10 @@ impl Validate for WorkspaceName {
 #[utoipa::path(
     post, path = "/v1/workspaces", operation_id = "createWorkspace", tag = "Workspaces",
     security(("userToken" = [])), request_body = WorkspaceName,
-    responses((status = 201, description = "The new workspace.", body = Workspace)),
+    responses(
+        (status = 201, description = "The new workspace.", body = Workspace),
+        (status = 409, description = "`too_many_workspaces`: you own 100."),
+    ),
 )]
 pub async fn create(
     State(app): State<App>,
@@ -63,10 +71,31 @@ pub async fn create(
 ) -> Result<(StatusCode, Json<Workspace>)> {
     let id = Uuid::now_v7();
     let mut transaction = app.site_database().pool().begin().await?;
+    let owned = sqlx::query_scalar!(
+        r#"select count(*) as "count!" from members where user_id = $1 and role = 'owner'"#,
+        user.id
+    );
+    if owned.fetch_one(&mut *transaction).await? >= MAX_OWNED {
+        let detail = format!("You own {MAX_OWNED} workspaces. Delete or leave one first.");
+        return Err(Error::new(Kind::Conflict, "too_many_workspaces", detail));
+    }
     insert(&mut transaction, id, &name).await?;
     Seat::owner_of(id).give_to(&mut transaction, user.id).await?;
     transaction.commit().await?;
     Ok((StatusCode::CREATED, Json(Workspace { id, name })))
+}
+
+/// Measure the workspace
+///
+/// A write that would take it past its quota is a 409, `storage_full`.
+#[utoipa::path(
+    get, path = "/v1/workspaces/current/usage", operation_id = "getWorkspaceUsage", tag = "Workspaces",
+    security(("userToken" = ["viewer"])),
+    responses((status = 200, description = "What it stores, and what it may.", body = Usage)),
+)]
+pub async fn usage(member: Member<Viewer>) -> Result<Json<Usage>> {
+    let _turn = Turn::wait().await?;
+    member.tenant.usage().await.map(Json)
 }
 
 /// List your workspaces

@@ -46,7 +46,7 @@ pub struct NewChunk {
     pub source_id: Uuid,
     pub number: i32,
     pieces: Vec<Bytes>,
-    length: usize,
+    pub length: usize,
 }
 
 /// Gives out addresses in new chunks.

@@ -1,5 +1,6 @@
 //! The diff: a pure function from what is stored, and a batch or an undo, to what must be written.
 
+use excerpta_foundation::quota::BYTES_OF_A_ROW;
 use foldhash::HashMap;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -8,6 +9,9 @@ use uuid::Uuid;
 use crate::batch::{Batch, Item, Wish};
 use crate::chunks::{Layout, NewChunk};
 use crate::roster::{Entry, PLACES_PER_BLOCK, Roster, State};
+
+/// For each excerpt: its place in the roster, its location, its step and its entry in the change log.
+pub const BYTES_OF_A_CHANGE: usize = 200;
 
 /// What is stored, as of one moment.
 pub struct Survey {
@@ -157,6 +161,13 @@ impl Plan {
         counts.moved = relocated.len().try_into()?;
         counts.inserted = counts.moved;
         Ok(Self { counts, rosters, chunks: Vec::new(), added: Vec::new(), relocated })
+    }
+
+    /// About what storing it takes. What compression saves, the search index takes.
+    pub fn bytes(&self) -> usize {
+        let changed: usize = self.rosters.iter().map(|roster| roster.changes().len()).sum();
+        let text: usize = self.chunks.iter().map(|chunk| chunk.length).sum();
+        text + changed * BYTES_OF_A_CHANGE + self.rosters.len() * BYTES_OF_A_ROW
     }
 
     pub fn changes_excerpts(&self) -> bool {

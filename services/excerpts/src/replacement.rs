@@ -6,6 +6,7 @@ use excerpta_foundation::body::{MAX_BATCH_BYTES, Turn, Upload, run_heavy};
 use excerpta_foundation::database::Database;
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::etag::{Preconditions, Revision};
+use excerpta_foundation::quota::BYTES_OF_A_ROW;
 use excerpta_foundation::{Error, Result};
 use futures_util::TryStreamExt;
 use sqlx::{Connection, PgConnection};
@@ -92,6 +93,7 @@ impl Page {
         if Replacement::lock(&mut transaction, provider, id).await?.counts.is_some() {
             return Err(Error::new(Kind::Conflict, "replacement_committed", "It takes no more pages."));
         }
+        provider.plugin.tenant.reserve(&mut transaction, self.packed.len() + BYTES_OF_A_ROW).await?;
         let staged = sqlx::query!(
             "with earlier as (
                  select item_count, text_bytes from replacement_pages

@@ -121,6 +121,10 @@ impl SyncCall {
         if self.dry_run || !(is_sync || plan.rosters.iter().any(Roster::is_renamed)) {
             return Ok(Some(Outcome::unwritten(counts, revision)));
         }
+        // Removing is always allowed, or a full workspace could not follow its sources.
+        if counts.deleted == 0 || counts.inserted + counts.updated > 0 {
+            self.provider.plugin.tenant.reserve(connection, plan.bytes()).await?;
+        }
         let rows = run_heavy(is_heavy, || write::Rows::of(plan))?;
         let stored = rows.store(connection, &Author::of(&self.provider)).await?;
         self.provider.plugin.tenant.announce_changes();

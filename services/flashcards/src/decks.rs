@@ -94,6 +94,7 @@ impl Validate for DeckChange {
 }
 
 pub async fn create(write: &mut Write<'_>, deck: NewDeck) -> Result<Deck> {
+    write.reserve(1, deck.name.len() + deck.description.as_ref().map_or(0, String::len)).await?;
     let id = Uuid::now_v7();
     sqlx::query!(
         "insert into decks (workspace_id, id, name, description, created_at, updated_at)

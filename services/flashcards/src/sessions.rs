@@ -61,6 +61,7 @@ pub async fn open(write: &mut Write<'_>, app: &App, passage: Passage, mode: Sess
         GenerateCards::check(write.caller)?;
     }
     passage.check(write).await?;
+    write.reserve(1, passage.content.as_str().len() + passage.references.json.as_str().len()).await?;
     let plugin_id = write.caller.plugin_id();
     sqlx::query!("select from cancel_lapsed_sessions($1, $2)", write.workspace_id, plugin_id)
         .execute(&mut *write.connection)

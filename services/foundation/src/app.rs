@@ -6,6 +6,7 @@ use tokio::sync::{SetOnce, watch};
 
 use crate::database::Database;
 use crate::outbound::Outbound;
+use crate::quota::Quota;
 use crate::secret::Secret;
 
 #[derive(Clone)]
@@ -17,6 +18,7 @@ struct Shared {
     public_url: String,
     signup: Signup,
     outbound: Outbound,
+    quota: Quota,
     stopping: SetOnce<()>,
     changes: watch::Sender<()>,
 }
@@ -35,9 +37,10 @@ impl App {
         public_url: String,
         signup: Signup,
         outbound: Outbound,
+        quota: Quota,
     ) -> Self {
         let (stopping, changes) = Default::default();
-        Self(Arc::new(Shared { database, secret, public_url, signup, outbound, stopping, changes }))
+        Self(Arc::new(Shared { database, secret, public_url, signup, outbound, quota, stopping, changes }))
     }
 
     /// For users and sessions, which belong to no workspace, and for checking tokens. A workspace's
@@ -61,6 +64,10 @@ impl App {
 
     pub fn outbound(&self) -> &Outbound {
         &self.0.outbound
+    }
+
+    pub(crate) fn quota(&self) -> &Quota {
+        &self.0.quota
     }
 
     /// Fires after this node has logged changes. It only saves waiting: those of other nodes are polled for.

@@ -19,6 +19,7 @@ pub mod paging;
 pub mod params;
 pub mod problem;
 pub mod queue;
+pub mod quota;
 pub mod secret;
 pub mod tags;
 pub mod text;

@@ -10,6 +10,7 @@ use crate::Result;
 use crate::caller::{Allowed, Caller, Right};
 use crate::changes::Changes;
 use crate::queue::{self, Front};
+use crate::quota::BYTES_OF_A_ROW;
 
 #[derive(Clone, Copy)]
 pub enum Lock {
@@ -57,6 +58,11 @@ impl<R: Right> Allowed<R> {
 }
 
 impl Write<'_> {
+    /// Refuses to store this many rows, with this much text between them, if the workspace has no room.
+    pub async fn reserve(&mut self, rows: usize, text_bytes: usize) -> Result<()> {
+        self.caller.tenant().reserve(self.connection, rows * BYTES_OF_A_ROW + text_bytes).await
+    }
+
     async fn commit(self) -> Result<()> {
         self.changes.log(self.connection, self.workspace_id).await?;
         self.connection.execute("commit").await?;

@@ -176,6 +176,7 @@ async fn revise(write: &mut Write<'_>, mut note: Note, fields: NoteFields) -> Re
         recite(write, &mut note, &cites, &mut violations).await?;
     }
     violations.into_result()?;
+    write.reserve(1, note.title.len() + note.bytes()).await?;
 
     sqlx::query!(
         "insert into notes select * from (select ($2::notes).*) as note where workspace_id = $1

@@ -77,6 +77,7 @@ pub async fn put(
     let revision = Uuid::new_v4();
     let attempt = idempotency_key.attempt(&plugin, value.as_bytes());
     let stored = attempt.write(Lock::Member, async |write| {
+        write.reserve(1, value.len()).await?;
         make_room(write, key, &guard, Some(&value)).await?;
         sqlx::query!(
             "insert into stored_values (workspace_id, plugin_id, key, revision, value, updated_at)

@@ -99,17 +99,28 @@ pub struct Network {
 }
 
 #[derive(clap::Args, Clone, Copy)]
-#[command(next_help_heading = "Limits, for each node")]
+#[command(next_help_heading = "Limits")]
 pub struct Limits {
-    /// Requests a second with one token
+    /// How much a workspace may store
+    #[arg(
+        long,
+        global = true,
+        env = "EXCERPTA_WORKSPACE_MEGABYTES",
+        value_name = "MB",
+        default_value_t = 10_000,
+        value_parser = clap::value_parser!(i32).range(1..)
+    )]
+    pub workspace_megabytes: i32,
+
+    /// Requests a second to this node with one token
     #[arg(long, global = true, env = "EXCERPTA_TOKEN_RATE", value_name = "COUNT", default_value = "10000")]
     pub token_rate: NonZeroU32,
 
-    /// Requests a second from one address with no token
+    /// Requests a second to this node from one address with no token
     #[arg(long, global = true, env = "EXCERPTA_ADDRESS_RATE", value_name = "COUNT", default_value = "500")]
     pub address_rate: NonZeroU32,
 
-    /// Requests under way. One user, workspace or address may have an eighth of them
+    /// Requests under way on this node. One user, workspace or address may have an eighth of them
     #[arg(long, global = true, env = "EXCERPTA_MAX_REQUESTS", value_name = "COUNT", default_value = "4096")]
     pub max_requests: NonZeroUsize,
 

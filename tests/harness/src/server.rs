@@ -151,8 +151,16 @@ impl Server {
 
     /// The most memory that the process has held. Only Linux tells.
     pub fn peak_megabytes(&self) -> Option<u64> {
+        self.memory("VmHWM:")
+    }
+
+    pub fn megabytes(&self) -> Option<u64> {
+        self.memory("VmRSS:")
+    }
+
+    fn memory(&self, field: &str) -> Option<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.process.id())).ok()?;
-        let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+        let kilobytes = status.lines().find_map(|line| line.strip_prefix(field))?;
         Some(kilobytes.trim_end_matches("kB").trim().parse::<u64>().ok()? / 1024)
     }
 

@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use super::trail::{self, Step, Trail};
 use crate::batch;
-use crate::plan::{Counts, Plan, Reversal};
+use crate::plan::{BYTES_OF_A_CHANGE, Counts, Plan, Reversal};
 use crate::provider::Ids;
 use crate::roster::{Entry, PLACES_PER_BLOCK, Roster};
 use crate::store::write::{self, Author, Rows};
@@ -22,7 +22,7 @@ use crate::sync::{self, HEAVY_PLACES};
 pub async fn undo(editor: &Allowed<Editor>, sync_id: Uuid, dry_run: bool) -> Result<(Counts, Option<Uuid>)> {
     let sync = sqlx::query!(
         r#"select plugin_id, inserted + updated + deleted as "size!",
-               (select hash_key from providers where workspace_id = $1 and plugin_id = s.plugin_id) as "hash_key!"
+               (select hash_key from providers where workspace_id = $1 and plugin_id = s.plugin_id) as "hash_key!", undoes
            from syncs s where workspace_id = $1 and id = $2"#,
         editor.workspace_id(),
         sync_id,
@@ -34,7 +34,17 @@ pub async fn undo(editor: &Allowed<Editor>, sync_id: Uuid, dry_run: bool) -> Res
 
     let author = Author::undoing(editor, &sync.plugin_id, sync_id);
     let mut connection = editor.tenant().warm_connection().await?;
-    let undone = undo_on(&mut connection, &author, sync_id, dry_run).await;
+    let undone = async {
+        // A full workspace can take a plugin's sync back, but not go back and forth without end.
+        if sync.undoes.is_some() {
+            editor
+                .tenant()
+                .reserve(&mut connection, sync.size.unsigned_abs() as usize * BYTES_OF_A_CHANGE)
+                .await?;
+        }
+        undo_on(&mut connection, &author, sync_id, dry_run).await
+    }
+    .await;
     editor.tenant().announce_changes();
     sync::disconnect(connection, turn, undone)
 }

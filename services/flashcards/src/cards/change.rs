@@ -30,6 +30,7 @@ pub async fn update(write: &mut Write<'_>, id: Uuid, guard: &Preconditions, chan
         violations.add("/deckId", MUST_BE_A_DECK);
     }
     violations.into_result()?;
+    write.reserve(1, card.bytes()).await?;
     write.changes.add(Subject::Card, [id]);
     if card.deck_id != old.deck_id {
         write.changes.add(Subject::Deck, [old.deck_id, card.deck_id]);

@@ -70,6 +70,7 @@ async fn take_positions(write: &mut Write<'_>, cards: &[NewCard]) -> Result<BTre
 }
 
 async fn store(write: &mut Write<'_>, cards: &[Card]) -> Result<()> {
+    write.reserve(cards.len(), cards.iter().map(Card::bytes).sum()).await?;
     let statement = r#"copy cards (
         workspace_id, id, deck_id, position, created_at, updated_at, version, type, difficulty,
         prompt, detail, data, "references", tags, cites, made_from

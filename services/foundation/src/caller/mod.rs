@@ -16,7 +16,7 @@ use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 use sqlx::postgres::{PgArguments, PgRow};
 use sqlx::query::Map;
-use sqlx::{PgPool, Postgres};
+use sqlx::{PgConnection, PgPool, Postgres};
 use uuid::Uuid;
 
 pub use self::member::{Editor, LeastRole, Member, Owner, Role, User, Viewer};
@@ -28,6 +28,7 @@ pub use self::right::{
 pub use self::site::{Administrator, Publisher};
 use crate::database::{WarmConnection, promptly};
 use crate::error::Kind;
+use crate::quota::Usage;
 use crate::secret::{Claims, Holder};
 use crate::{App, Error, Result};
 
@@ -64,6 +65,15 @@ impl Tenant {
 
     pub async fn warm_connection(&self) -> Result<WarmConnection<'_>> {
         Ok(self.app.site_database().warm().await?)
+    }
+
+    /// Refuses a write of about this many bytes if the workspace has no room for it.
+    pub async fn reserve(&self, connection: &mut PgConnection, bytes: usize) -> Result<()> {
+        self.app.quota().reserve(connection, self.workspace_id, bytes).await
+    }
+
+    pub async fn usage(&self) -> Result<Usage> {
+        self.app.quota().usage(&mut *self.pool().acquire().await?, self.workspace_id).await
     }
 
     /// Wakes this node's readers of the change log, after a commit.

@@ -4,6 +4,7 @@ use anyhow::Result;
 use excerpta_accounts::site;
 use excerpta_foundation::database::Database;
 use sqlx::migrate::Migrator;
+use uuid::Uuid;
 
 use super::signals;
 use crate::settings::Settings;
@@ -15,6 +16,12 @@ pub enum Task {
     Grant { email: String },
     /// Give an account a new random password, print it, and end the account's sessions
     ResetPassword { email: String },
+    /// Give one workspace a storage quota of its own, or with no size the site's again
+    SetQuota {
+        workspace: Uuid,
+        #[arg(value_parser = clap::value_parser!(i32).range(0..))]
+        megabytes: Option<i32>,
+    },
     /// Recover from a lost secret: adopt the current one, end all tokens, drop API keys, and keep everything else
     ResetSecret,
 }
@@ -38,6 +45,10 @@ impl Task {
             Self::ResetPassword { email } => {
                 let password = site::reset_password(database, &email).await?;
                 format!("The new password of {email} is: {password}")
+            }
+            Self::SetQuota { workspace, megabytes } => {
+                site::set_quota(database, workspace, megabytes).await?;
+                "The quota is set.".into()
             }
             Self::ResetSecret => {
                 site::reset_secret(database, &storage::secret(settings)?).await?;

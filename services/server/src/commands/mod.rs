@@ -20,7 +20,7 @@ pub enum Command {
     Serve,
     /// Serve from a scratch folder, with an account, a plugin and a sample source ready
     Demo,
-    /// Manage accounts and the secret, whether or not the service is running
+    /// Manage accounts, quotas and the secret, whether or not the service is running
     #[command(subcommand)]
     Admin(admin::Task),
     /// Write the database, and a generated secret, to a new file, whether or not the service is running

@@ -7,6 +7,7 @@ use axum::Router;
 use excerpta_accounts::site;
 use excerpta_foundation::App;
 use excerpta_foundation::outbound::Outbound;
+use excerpta_foundation::quota::Quota;
 use excerpta_foundation::secret::random_text;
 use futures_util::FutureExt;
 use serde_json::json;
@@ -42,7 +43,14 @@ pub async fn run(
         let public_url =
             settings.network.public_url.clone().unwrap_or_else(|| url_of(address, tls.is_some()));
         let outbound = Outbound::new(settings.outbound_allow.clone().unwrap_or_default());
-        let app = App::new(database.clone(), secret, public_url, settings.signup, outbound);
+        let app = App::new(
+            database.clone(),
+            secret,
+            public_url,
+            settings.signup,
+            outbound,
+            Quota::of(settings.limits.workspace_megabytes),
+        );
         let gate = Gate::new(&app, settings);
         if let Some(address) = &settings.network.metrics_listen {
             http::metrics::start(address, app.clone(), gate.clone()).await?;

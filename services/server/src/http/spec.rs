@@ -51,6 +51,14 @@ const TOKENS: [(&str, &str); 3] = [
     ("publishingToken", "From `createPublishingToken`. It can only publish."),
 ];
 
+/// The operations that the storage quota can refuse.
+#[rustfmt::skip]
+const STORING: [&str; 16] = [
+    "replaceSource", "patchSource", "stagePage", "commitReplacement", "undoSync", "putStorage", "runAction",
+    "createNote", "updateNote", "createDeck", "createCard", "createCards", "updateCard",
+    "openCardSession", "saveCardInSession", "generateAndSaveCards",
+];
+
 pub fn frame() -> OpenApi {
     let mut spec = <Frame as utoipa::OpenApi>::openapi();
     for (name, description) in TOKENS {
@@ -121,6 +129,11 @@ fn complete_operation(operation: &mut Operation) {
             "`not_found`: what the path or `Excerpta-Workspace` names does not exist, or is not yours.",
         ),
         (takes_body, "408", "`body_timeout`: the body stalled for 10 s."),
+        (
+            STORING.contains(&operation.operation_id.as_deref().unwrap_or_default()),
+            "409",
+            "`storage_full`: the workspace is at its quota.",
+        ),
         (takes_if_match, "412", "`precondition_failed`: `If-Match` or `If-None-Match` rules the write out."),
         (takes_body && !has_own_limit, "413", &small_limit),
         (takes_body, "415", "`unsupported_encoding`: only gzip is understood."),

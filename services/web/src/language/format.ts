@@ -33,8 +33,10 @@ export function duration(milliseconds: number): string {
   return inUnit(milliseconds / size, unit, unit === "minute" ? "short" : "long");
 }
 
-export const bytes = (size: number): string =>
-  size < 1e6 ? inUnit(size / 1e3, "kilobyte", "short") : inUnit(size / 1e6, "megabyte", "short");
+export function bytes(size: number): string {
+  const [unit, of] = size < 1e6 ? ["kilobyte", 1e3] : size < 1e9 ? ["megabyte", 1e6] : ["gigabyte", 1e9];
+  return inUnit(size / of, unit, "short");
+}
 
 export const dotted = (...parts: (string | false | null | undefined)[]): string =>
   parts.filter(Boolean).join(" · ");

@@ -1,7 +1,8 @@
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { call } from "../api/client";
-import { usePages } from "../api/queries";
-import { date, dotted } from "../language/format";
+import { read, usePages } from "../api/queries";
+import { bytes, date, dotted } from "../language/format";
 import { goTo, useMe } from "../shell/session";
 import { Button } from "../ui/Button";
 import { confirm } from "../ui/Confirm";
@@ -41,6 +42,7 @@ export function Workspace(): ReactNode {
           </Form>
         </Section>
       )}
+      <Storage />
       <ErasedSources />
       {!isOwn && (
         <Section
@@ -61,6 +63,16 @@ export function Workspace(): ReactNode {
         />
       )}
     </Settings>
+  );
+}
+
+function Storage(): ReactNode {
+  const usage = useQuery(read("/v1/workspaces/current/usage")).data;
+  return (
+    <Section
+      title={t.storage}
+      text={usage ? t.usage(bytes(usage.storedBytes), bytes(usage.quotaBytes)) : common.loading}
+    />
   );
 }
 

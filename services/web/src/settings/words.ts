@@ -55,6 +55,11 @@ export const workspace = words({
   ],
   deleteButton: ["Delete workspace…", "删除工作区…"],
   deleteTitle: (name: string) => [`Delete “${name}” for good?`, `永久删除“${name}”？`],
+  storage: ["Storage", "存储空间"],
+  usage: (stored: string, quota: string) => [
+    `${stored} of ${quota}, with its history and search index.`,
+    `已用 ${stored}，共 ${quota}（含历史记录和搜索索引）。`,
+  ],
   erased: ["Erased sources", "已清除的来源"],
   erasedText: [
     "Their plugins cannot sync them until you allow it again.",

@@ -8,6 +8,15 @@ export const errors = words({
   ],
   database_unavailable: ["The server is not ready. Try again in a moment.", "服务器暂时不可用，请稍后重试。"],
   busy: ["The server is busy. Try again in a moment.", "服务器正忙，请稍后重试。"],
+  rate_limited: ["That was too fast. Try again in a moment.", "操作过于频繁，请稍后重试。"],
+  storage_full: [
+    "This workspace is full. Erase sources or delete cards, or ask the site’s operator for more room.",
+    "工作区的存储空间已满。请清除来源或删除闪卡，或请站点管理员扩容。",
+  ],
+  too_many_workspaces: [
+    "You own as many workspaces as one may. Delete or leave one first.",
+    "你拥有的工作区已达上限，请先删除或退出一个。",
+  ],
   token_missing: ["You were signed out. Sign in, and try again.", "登录已失效。请重新登录后再试。"],
   token_invalid: ["You were signed out. Sign in, and try again.", "登录已失效。请重新登录后再试。"],
   foreign_origin: [

@@ -1,0 +1,47 @@
+-- How much a workspace may store, and how much it does.
+
+-- Null means the site's setting.
+alter table workspaces add quota_megabytes integer;
+
+-- About what a workspace takes in Postgres: its values as they are stored, and a round figure for each
+-- row with its index entries. It reads a row for 64 excerpts, and one for each card and review.
+create function stored_bytes_of(workspace uuid) returns bigint language sql stable as $$
+    select coalesce(sum(bytes), 0)::bigint from (
+        select sum(300 + length(key) + length(title) + coalesce(length(url), 0) + 130::bigint * place_count)
+        from sources where workspace_id = workspace
+        union all
+        select sum(120 + pg_column_size(entries)) from roster_blocks where workspace_id = workspace
+        union all
+        select sum(120 + pg_column_size(compressed)) from text_chunks where workspace_id = workspace
+        union all
+        select sum(400 + pg_column_size(steps) + coalesce(pg_column_size(details), 0))
+        from sync_changes where workspace_id = workspace
+        union all
+        select sum(130 + pg_column_size(entries)) from changes where workspace_id = workspace
+        union all
+        select sum(byte_count) from search_segments where workspace_id = workspace
+        union all
+        select sum(130 + pg_column_size(packed)) from replacement_pages where workspace_id = workspace
+        union all
+        select sum(200 + pg_column_size(title) + pg_column_size(markdown) + 150 * cardinality(cites))
+        from notes where workspace_id = workspace
+        union all
+        select sum(200 + 2 * pg_column_size(name) + pg_column_size(description))
+        from decks where workspace_id = workspace
+        union all
+        select sum(
+            350 + pg_column_size(prompt) + coalesce(pg_column_size(detail), 0) + pg_column_size(data)
+            + pg_column_size("references") + 150 * (cardinality(tags) + cardinality(cites))
+        )
+        from cards where workspace_id = workspace
+        union all
+        select 300 * count(*) from reviews where workspace_id = workspace
+        union all
+        select sum(200 + pg_column_size(content) + pg_column_size("references"))
+        from card_sessions where workspace_id = workspace
+        union all
+        select sum(150 + pg_column_size(body)) from stored_answers where workspace_id = workspace
+        union all
+        select sum(200::bigint * stored_keys + stored_bytes) from plugin_data where workspace_id = workspace
+    ) as parts (bytes)
+$$;

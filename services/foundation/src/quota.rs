@@ -1,0 +1,90 @@
+//! How much a workspace may store.
+//!
+//! Measuring a workspace reads much of it, so a node does not do that for each write. It takes a part of the
+//! room that it found as its allowance, and measures again when that is spent.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde::Serialize;
+use sqlx::PgConnection;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::error::Kind;
+use crate::{Error, Result};
+
+/// With its index entries, its place in the change log and its history.
+pub const BYTES_OF_A_ROW: usize = 400;
+const MEGABYTE: i64 = 1_000_000;
+/// Other nodes take their parts too, and what a write will take is only a guess.
+const PARTS_OF_THE_ROOM: i64 = 8;
+const REMEMBERED_WORKSPACES: usize = 200_000;
+
+pub struct Quota {
+    usual_megabytes: i32,
+    allowances: Mutex<HashMap<Uuid, i64>>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(examples(json!({"storedBytes": 12_400_000, "quotaBytes": 10_000_000_000_i64})))]
+pub struct Usage {
+    /// About what the workspace takes in the database, with its history and its search index.
+    stored_bytes: i64,
+    quota_bytes: i64,
+}
+
+impl Quota {
+    pub fn of(usual_megabytes: i32) -> Self {
+        Self { usual_megabytes, allowances: Mutex::default() }
+    }
+
+    pub(crate) async fn usage(&self, connection: &mut PgConnection, workspace_id: Uuid) -> Result<Usage> {
+        let found = sqlx::query!(
+            r#"select stored_bytes_of($1) as "stored_bytes!", quota_megabytes from workspaces where id = $1"#,
+            workspace_id
+        );
+        let found = found.fetch_optional(connection).await?.ok_or_else(|| Error::not_found("workspace"))?;
+        let megabytes = found.quota_megabytes.unwrap_or(self.usual_megabytes);
+        Ok(Usage { stored_bytes: found.stored_bytes, quota_bytes: i64::from(megabytes) * MEGABYTE })
+    }
+
+    pub(crate) async fn reserve(
+        &self,
+        connection: &mut PgConnection,
+        workspace_id: Uuid,
+        bytes: usize,
+    ) -> Result<()> {
+        let bytes = i64::try_from(bytes).unwrap_or(i64::MAX);
+        if let Some(allowance) =
+            self.allowances().get_mut(&workspace_id).filter(|allowance| **allowance >= bytes)
+        {
+            *allowance -= bytes;
+            return Ok(());
+        }
+        let Usage { stored_bytes, quota_bytes } = self.usage(connection, workspace_id).await?;
+        let room = quota_bytes - stored_bytes - bytes;
+        let mut allowances = self.allowances();
+        if allowances.len() >= REMEMBERED_WORKSPACES {
+            allowances.clear();
+        }
+        if room >= 0 {
+            // A workspace that is nearly full is not measured for every write.
+            allowances.insert(workspace_id, (room / PARTS_OF_THE_ROOM).max(quota_bytes / 1000));
+            return Ok(());
+        }
+        allowances.remove(&workspace_id);
+        let [stored, quota, wanted] =
+            [stored_bytes, quota_bytes, bytes].map(|bytes| bytes as f64 / MEGABYTE as f64);
+        let detail = format!(
+            "The workspace holds {stored:.1} MB of its {quota} MB, and has no room for {wanted:.1} MB more. An owner \
+             can erase sources or delete cards, or ask the operator for more."
+        );
+        Err(Error::new(Kind::Conflict, "storage_full", detail))
+    }
+
+    fn allowances(&self) -> MutexGuard<'_, HashMap<Uuid, i64>> {
+        self.allowances.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
