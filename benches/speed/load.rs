@@ -81,12 +81,13 @@ fn furnish(server: &Server, options: &Options) -> Vec<Tenant> {
     let users: Vec<_> = (0..TENANTS / WORKSPACES_OF_A_USER).map(|_| server.sign_up()).collect();
     let tenant = |number: usize| {
         let user = &users[number % users.len()];
-        let owner = user.in_workspace(&user.post("/v1/workspaces", json!({"name": "Tenant"})).field("id"));
+        let workspace_id = user.post("/v1/workspaces", json!({"name": "Tenant"})).field("id");
+        let owner = user.in_workspace(&workspace_id);
         let (plugin, items) = (owner.provider("reader"), corpus.items("book", 100));
         plugin.replace("book", &items).ok();
         let cards = owner.cards(vec![qa(&owner.deck("Deck"), "Why?"); 20]);
         let [user, plugin] = [owner.token(), plugin.token()].map(|token| format!("Bearer {token}"));
-        Tenant { workspace_id: owner.workspace_id.clone(), user, plugin, items, cards }
+        Tenant { workspace_id, user, plugin, items, cards }
     };
     let tenants = (0..TENANTS).map(tenant).collect();
     server.wait_for_indexer("true");

@@ -110,3 +110,24 @@ fn more_bytes_at_once_than_memory_may_hold_all_get_through() {
     let counts = at_once(6, |index| plugins[index].call("PUT", "/v1/sources/book").bytes(&body).counts());
     assert_eq!(counts, [[1, 0, 0, 0]; 6]);
 }
+
+#[test]
+fn a_caller_is_served_while_a_crowd_keeps_every_connection_busy() {
+    let server = crate::own_server();
+    let owner = server.sign_up();
+    let plugin = owner.provider("reader");
+    server.sql(
+        "create function pause() returns boolean language sql as 'select pg_sleep(0.01) is not null';
+         alter table plugin_tokens rename to tokens;
+         create view plugin_tokens as select * from tokens where pause()",
+    );
+    let end = std::time::Instant::now() + std::time::Duration::from_secs(5);
+    at_once(64, |index| {
+        let (caller, path) =
+            if index == 0 { (&*owner, "/v1/members") } else { (&*plugin, "/v1/sources/book/items") };
+        let caller = caller.with_token(caller.token());
+        while std::time::Instant::now() < end {
+            caller.get(path).ok();
+        }
+    });
+}

@@ -7,14 +7,15 @@ use std::time::{Duration, Instant};
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor, PgConnection, PgPool, Postgres};
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::{Error, Result};
 
 const MAX_CONNECTIONS: u32 = 16;
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
 const PROMPT_ANSWER: Duration = Duration::from_secs(4);
-/// Fewer than all, so that those who wait on the pool are always served.
-const MAX_KEPT: usize = 8;
+/// Warm connections never go back to the pool, so some must be left for those who wait there.
+const MAX_WARM: usize = 12;
 /// A kept connection that has rested for longer is pinged, in case Postgres has restarted.
 const TRUSTED_REST: Duration = Duration::from_secs(1);
 
@@ -33,6 +34,8 @@ pub const BEGIN_SNAPSHOT: &str = "begin isolation level repeatable read read onl
 pub struct Database {
     pool: PgPool,
     kept: Arc<Mutex<Vec<Kept>>>,
+    /// Callers get warm connections in the order that they asked.
+    warm_places: Arc<Semaphore>,
 }
 
 struct Kept {
@@ -44,6 +47,7 @@ struct Kept {
 pub struct WarmConnection<'a> {
     database: &'a Database,
     connection: Option<PoolConnection<Postgres>>,
+    _place: SemaphorePermit<'a>,
 }
 
 impl Database {
@@ -62,7 +66,7 @@ impl Database {
                 Box::pin(async move { connection.execute(settings).await.map(drop) })
             })
             .connect_lazy_with(options.disable_statement_logging());
-        Self { pool, kept: Arc::default() }
+        Self { pool, kept: Arc::default(), warm_places: Semaphore::new(MAX_WARM).into() }
     }
 
     pub fn pool(&self) -> &PgPool {
@@ -72,14 +76,17 @@ impl Database {
     /// The connection that was used last, for the calls that plugins make all day. The pool would
     /// give the one whose caches are coldest, and ping it on the way out and on the way back.
     pub async fn warm(&self) -> sqlx::Result<WarmConnection<'_>> {
+        let Ok(Ok(_place)) = tokio::time::timeout(ACQUIRE_TIMEOUT, self.warm_places.acquire()).await else {
+            return Err(sqlx::Error::PoolTimedOut);
+        };
         loop {
             let Some(Kept { mut connection, since }) = self.kept().pop() else { break };
             if since.elapsed() < TRUSTED_REST || answers(&mut connection).await {
-                return Ok(WarmConnection { database: self, connection: Some(connection) });
+                return Ok(WarmConnection { database: self, connection: Some(connection), _place });
             }
             connection.close_on_drop();
         }
-        Ok(WarmConnection { database: self, connection: Some(self.pool.acquire().await?) })
+        Ok(WarmConnection { database: self, connection: Some(self.pool.acquire().await?), _place })
     }
 
     pub async fn close(&self) {
@@ -111,9 +118,9 @@ impl WarmConnection<'_> {
 
     /// Gives back a connection that is idle and in no transaction.
     pub fn keep(mut self) {
-        let mut kept = self.database.kept();
-        let connection = self.connection.take().filter(|_| kept.len() < MAX_KEPT);
-        kept.extend(connection.map(|connection| Kept { connection, since: Instant::now() }));
+        self.database
+            .kept()
+            .extend(self.connection.take().map(|connection| Kept { connection, since: Instant::now() }));
     }
 }
 
