@@ -20,5 +20,5 @@ USER 10001
 ENV EXCERPTA_DATA_DIR=/var/lib/excerpta EXCERPTA_LISTEN=0.0.0.0:8080
 VOLUME /var/lib/excerpta
 EXPOSE 8080
-HEALTHCHECK CMD curl --fail --silent http://127.0.0.1:8080/readyz || curl --fail --silent --insecure https://127.0.0.1:8080/readyz
+HEALTHCHECK CMD ["sh", "-c", "curl -fs http://127.0.0.1:8080/readyz || curl -fsk https://127.0.0.1:8080/readyz"]
 ENTRYPOINT ["excerpta"]
