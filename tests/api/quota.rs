@@ -1,6 +1,6 @@
 //! How much a workspace may store.
 
-use excerpta_harness::{Corpus, IdStyle, Launcher, User, qa};
+use excerpta_harness::{Corpus, IdStyle, Launcher, User, qa, wait_until};
 use serde_json::json;
 use sqlx::Row;
 
@@ -21,7 +21,12 @@ fn a_full_workspace_takes_nothing_more_but_can_be_read_reviewed_and_emptied() {
     let card = owner.card(qa(&deck, "Why?"));
     let mut sync = |key: &str| plugin.replace(key, corpus.items(key, 100));
     let accepted = (0..200).take_while(|number| sync(&number.to_string()).status == 200).count();
-    assert!(sync("more").problem(409, "storage_full").contains("of its 2 MB"));
+    assert!(
+        plugin
+            .replace("more", corpus.items("more", 2000))
+            .problem(409, "storage_full")
+            .contains("of its 2 MB")
+    );
     assert!((1.8e6..2.6e6).contains(&stored_bytes(&owner)), "{}", stored_bytes(&owner));
     assert_eq!(plugin.sources().len(), accepted);
     server.sign_up().provider("reader").replace("book", corpus.items("book", 100)).ok();
@@ -29,6 +34,7 @@ fn a_full_workspace_takes_nothing_more_but_can_be_read_reviewed_and_emptied() {
     let set_quota =
         |megabytes| printed(server.launcher.run(&["admin", "set-quota", &owner.workspace_id, megabytes]));
     set_quota("1");
+    wait_until("it is full", || (plugin.put("/v1/storage/key", json!(1)).status == 409).then_some(()));
     let refusals = [
         owner.post("/v1/notes", json!({"markdown": "long ".repeat(20_000)})),
         owner.post("/v1/decks", json!({"name": "Another"})),
@@ -44,7 +50,9 @@ fn a_full_workspace_takes_nothing_more_but_can_be_read_reviewed_and_emptied() {
     undo(&owner, &undone).problem(409, "storage_full");
 
     set_quota("100");
-    owner.deck("Another");
+    wait_until("there is room", || {
+        (owner.post("/v1/decks", json!({"name": "Another"})).status == 201).then_some(())
+    });
     owner.delete("/v1/library/plugins/reader").ok();
     assert!(stored_bytes(&owner) < 300_000.0, "{}", stored_bytes(&owner));
     let unknown = "00000000-0000-0000-0000-000000000001";

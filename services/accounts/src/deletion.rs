@@ -9,7 +9,7 @@ use excerpta_foundation::body::Valid;
 use excerpta_foundation::caller::{Member, Owner, User};
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::validation::Validate;
-use excerpta_foundation::write::exclude_writers;
+use excerpta_foundation::write::{exclude_writers, lift_time_limit};
 use excerpta_foundation::{App, Error, Result};
 use serde::Deserialize;
 use sqlx::PgConnection;
@@ -48,6 +48,7 @@ pub async fn delete_workspace(owner: Member<Owner>) -> Result<StatusCode> {
 
 async fn delete(transaction: &mut PgConnection, workspace_id: Uuid) -> Result<()> {
     exclude_writers(transaction, workspace_id).await?;
+    lift_time_limit(transaction).await?;
     sqlx::query!("select from delete_workspace($1)", workspace_id).execute(transaction).await?;
     Ok(())
 }

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use excerpta_foundation::body::{Turn, Valid};
+use excerpta_foundation::body::Valid;
 use excerpta_foundation::caller::{Member, Owner, Role, Tenant, User, Viewer};
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::paging::{Page, PagingById};
@@ -94,7 +94,6 @@ pub async fn create(
     responses((status = 200, description = "What it stores, and what it may.", body = Usage)),
 )]
 pub async fn usage(member: Member<Viewer>) -> Result<Json<Usage>> {
-    let _turn = Turn::wait().await?;
     member.tenant.usage().await.map(Json)
 }
 

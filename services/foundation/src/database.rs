@@ -11,7 +11,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::{Error, Result};
 
-const MAX_CONNECTIONS: u32 = 16;
+const MAX_CONNECTIONS: u32 = 20;
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
 const PROMPT_ANSWER: Duration = Duration::from_secs(4);
 /// Warm connections never go back to the pool, so some must be left for those who wait there.

@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use serde::Serialize;
 use sqlx::PgConnection;
@@ -19,14 +20,21 @@ pub const BYTES_OF_A_ROW: usize = 400;
 const MEGABYTE: i64 = 1_000_000;
 /// Other nodes take their parts too, and what a write will take is only a guess.
 const PARTS_OF_THE_ROOM: i64 = 8;
+/// In times what it took. A plugin that keeps trying must not keep the database measuring.
+const REST_AFTER_MEASURING: u32 = 10;
 const REMEMBERED_WORKSPACES: usize = 200_000;
 
 pub struct Quota {
     usual_megabytes: i32,
-    allowances: Mutex<HashMap<Uuid, i64>>,
+    standings: Mutex<HashMap<Uuid, Standing>>,
 }
 
-#[derive(Serialize, ToSchema)]
+enum Standing {
+    Allowance(i64),
+    Full { usage: Usage, until: Instant },
+}
+
+#[derive(Clone, Copy, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(examples(json!({"storedBytes": 12_400_000, "quotaBytes": 10_000_000_000_i64})))]
 pub struct Usage {
@@ -37,7 +45,7 @@ pub struct Usage {
 
 impl Quota {
     pub fn of(usual_megabytes: i32) -> Self {
-        Self { usual_megabytes, allowances: Mutex::default() }
+        Self { usual_megabytes, standings: Mutex::default() }
     }
 
     pub(crate) async fn usage(&self, connection: &mut PgConnection, workspace_id: Uuid) -> Result<Usage> {
@@ -57,34 +65,53 @@ impl Quota {
         bytes: usize,
     ) -> Result<()> {
         let bytes = i64::try_from(bytes).unwrap_or(i64::MAX);
-        if let Some(allowance) =
-            self.allowances().get_mut(&workspace_id).filter(|allowance| **allowance >= bytes)
-        {
-            *allowance -= bytes;
-            return Ok(());
+        match self.standings().get_mut(&workspace_id) {
+            Some(Standing::Allowance(allowance)) if *allowance >= bytes => {
+                *allowance -= bytes;
+                return Ok(());
+            }
+            Some(Standing::Full { usage, until }) if usage.room() < bytes && Instant::now() < *until => {
+                return Err(usage.refuse(bytes));
+            }
+            _ => {}
         }
-        let Usage { stored_bytes, quota_bytes } = self.usage(connection, workspace_id).await?;
-        let room = quota_bytes - stored_bytes - bytes;
-        let mut allowances = self.allowances();
-        if allowances.len() >= REMEMBERED_WORKSPACES {
-            allowances.clear();
-        }
-        if room >= 0 {
+        let started = Instant::now();
+        let usage = self.usage(connection, workspace_id).await?;
+        let (standing, verdict) = match usage.room() - bytes {
             // A workspace that is nearly full is not measured for every write.
-            allowances.insert(workspace_id, (room / PARTS_OF_THE_ROOM).max(quota_bytes / 1000));
-            return Ok(());
+            room @ 0.. => {
+                (Standing::Allowance((room / PARTS_OF_THE_ROOM).max(usage.quota_bytes / 1000)), Ok(()))
+            }
+            _ => (
+                Standing::Full { usage, until: started + started.elapsed() * REST_AFTER_MEASURING },
+                Err(usage.refuse(bytes)),
+            ),
+        };
+        let mut standings = self.standings();
+        if standings.len() >= REMEMBERED_WORKSPACES {
+            standings.clear();
         }
-        allowances.remove(&workspace_id);
+        standings.insert(workspace_id, standing);
+        verdict
+    }
+
+    fn standings(&self) -> MutexGuard<'_, HashMap<Uuid, Standing>> {
+        self.standings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Usage {
+    fn room(self) -> i64 {
+        self.quota_bytes - self.stored_bytes
+    }
+
+    fn refuse(self, bytes: i64) -> Error {
         let [stored, quota, wanted] =
-            [stored_bytes, quota_bytes, bytes].map(|bytes| bytes as f64 / MEGABYTE as f64);
+            [self.stored_bytes, self.quota_bytes, bytes].map(|bytes| bytes as f64 / MEGABYTE as f64);
         let detail = format!(
             "The workspace holds {stored:.1} MB of its {quota} MB, and has no room for {wanted:.1} MB more. An owner \
              can erase sources or delete cards, or ask the operator for more."
         );
-        Err(Error::new(Kind::Conflict, "storage_full", detail))
-    }
-
-    fn allowances(&self) -> MutexGuard<'_, HashMap<Uuid, i64>> {
-        self.allowances.lock().unwrap_or_else(PoisonError::into_inner)
+        Error::new(Kind::Conflict, "storage_full", detail)
     }
 }

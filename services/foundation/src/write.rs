@@ -103,6 +103,11 @@ pub async fn exclude_writers(transaction: &mut PgConnection, workspace_id: Uuid)
     Ok(())
 }
 
+/// For deleting what may be very large. Under the usual limit it would fail in the same way each time.
+pub async fn lift_time_limit(transaction: &mut PgConnection) -> Result<()> {
+    Ok(transaction.execute("set local statement_timeout = 0").await.map(drop)?)
+}
+
 fn advisory_key(id: Uuid) -> i64 {
     (id.as_u64_pair().1 >> 1).cast_signed()
 }

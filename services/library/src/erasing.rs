@@ -9,7 +9,7 @@ use excerpta_foundation::audit::{Action, Event};
 use excerpta_foundation::caller::{Allowed, Member, Owner, Viewer};
 use excerpta_foundation::paging::Page;
 use excerpta_foundation::params::{Path, Query};
-use excerpta_foundation::write::{Lock, Write};
+use excerpta_foundation::write::{Lock, Write, lift_time_limit};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
@@ -85,6 +85,7 @@ pub async fn erase_plugin(
 async fn erase(owner: &Allowed<Owner>, scope: &Scope, dry_run: bool) -> Result<ErasureReport> {
     let erasure = Erasure::prepare(owner.tenant(), scope).await?;
     let erased = owner.write(Lock::Workspace, async |write| {
+        lift_time_limit(write.connection).await?;
         let erased = erasure.run(write, dry_run).await?;
         if !dry_run {
             erase_the_rest(write, scope).await?;

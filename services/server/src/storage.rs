@@ -75,7 +75,7 @@ impl Site {
         Database::open(self.options.clone(), self.statement_seconds)
     }
 
-    pub async fn with_migrated<T>(
+    async fn with_migrated<T>(
         &self,
         migrator: &Migrator,
         work: impl AsyncFnOnce(Database) -> Result<T>,

@@ -30,6 +30,10 @@ test("each of the five types is written, and then answered by keyboard", async (
     await button(page, "Save").click();
     await expect(field(page, "Answer")).toHaveAccessibleDescription("Must not be blank");
     await field(page, "Answer").fill("Mass times acceleration.");
+    // After a lost answer, the later cards must still be new ones.
+    await page.route("**/v1/cards", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await button(page, "Save").click();
+    await expect(page.getByRole("alert")).toContainText("Check your connection");
   });
   await write("qa", "The unit of force is the newton", async () => {
     await selectLast(page, " newton".length);

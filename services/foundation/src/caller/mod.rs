@@ -30,7 +30,7 @@ use crate::database::{WarmConnection, promptly};
 use crate::error::Kind;
 use crate::quota::Usage;
 use crate::secret::{Claims, Holder};
-use crate::{App, Error, Result};
+use crate::{App, Error, Result, queue};
 
 pub const WORKSPACE_HEADER: &str = "Excerpta-Workspace";
 /// A request that has waited for longer is checked again before it writes.
@@ -73,7 +73,11 @@ impl Tenant {
     }
 
     pub async fn usage(&self) -> Result<Usage> {
-        self.app.quota().usage(&mut *self.pool().acquire().await?, self.workspace_id).await
+        // One at a time, so that a workspace holds one connection with it.
+        let _front = queue::wait(Uuid::from_u128(!self.workspace_id.as_u128())).await;
+        let mut connection = self.warm_connection().await?;
+        let usage = self.app.quota().usage(&mut connection, self.workspace_id).await;
+        connection.finish(usage)
     }
 
     /// Wakes this node's readers of the change log, after a commit.

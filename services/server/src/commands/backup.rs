@@ -9,7 +9,6 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use excerpta_accounts::site;
 use serde::{Deserialize, Serialize};
-use sqlx::migrate::Migrator;
 use tempfile::NamedTempFile;
 
 use super::signals::{stop_requested, unless};
@@ -68,7 +67,7 @@ fn generated_secrets(settings: &Settings) -> Result<SecretTexts> {
     secrets.context("the data folder has no secret; use the service's EXCERPTA_DATA_DIR or EXCERPTA_SECRET")
 }
 
-pub async fn restore(settings: &Settings, migrator: &Migrator, path: &Path) -> Result<()> {
+pub async fn restore(settings: &Settings, path: &Path) -> Result<()> {
     let stop = stop_requested()?;
     let (header, archive) = open(path).with_context(|| format!("cannot restore {}", path.display()))?;
     storage::with_site(settings, Purpose::Restore, async |found| {
@@ -76,7 +75,10 @@ pub async fn restore(settings: &Settings, migrator: &Migrator, path: &Path) -> R
             DataFolder::open(settings.data_dir.as_deref())?.adopt_secrets(secrets)?;
         }
         unless(stop, Clients::of(settings, found).restore_from(archive)).await?;
-        found.with_migrated(migrator, async |database| Ok(site::begin_timeline(&database).await?)).await
+        let database = found.open();
+        let begun = site::begin_timeline(&database).await.map_err(anyhow::Error::from);
+        database.close().await;
+        begun.context("the data is restored, but before serving it run `update site set timeline = default`")
     })
     .await?;
     let secret = if header.secrets.is_some() { "" } else { " with the EXCERPTA_SECRET that the site had" };

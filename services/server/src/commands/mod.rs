@@ -38,7 +38,7 @@ impl Command {
             Self::Demo => demo::run(settings, migrator).await,
             Self::Admin(task) => task.run(&settings, migrator).await,
             Self::Backup { file } => backup::back_up(&settings, &file).await,
-            Self::Restore { file } => backup::restore(&settings, migrator, &file).await,
+            Self::Restore { file } => backup::restore(&settings, &file).await,
             Self::Openapi => {
                 print!("{}", http::spec_json());
                 Ok(())

@@ -1,5 +1,5 @@
 import { useRef } from "react";
-import { ApiError, hasCode } from "./client";
+import { hasCode } from "./client";
 
 interface Calls<Draft, Saved> {
   create(draft: Draft): Promise<Saved>;
@@ -17,13 +17,13 @@ export function useSaving<Draft, Saved extends { version: number }>(
   return async function save(draft: Draft): Promise<Saved> {
     const { saved, sent = draft, mayReplace } = state.current;
     try {
-      if (saved)
-        return await update(
-          saved,
-          draft,
-          mayReplace ? {} : { "If-Match": `"${saved.version}"` },
-          state.current.sent,
-        );
+      if (saved) {
+        const headers: Record<string, string> = mayReplace ? {} : { "If-Match": `"${saved.version}"` };
+        const updated = await update(saved, draft, headers, state.current.sent);
+        // An editor that creates may go on to the next.
+        state.current = opened ? { saved: updated } : {};
+        return updated;
+      }
       // A try whose answer was lost may have got through. The same again finds that out, by its idempotency key.
       state.current = { sent };
       const made = await create(sent);
@@ -33,7 +33,7 @@ export function useSaving<Draft, Saved extends { version: number }>(
       // The user is told of the newer version once, and may then replace it.
       if (hasCode(error, "precondition_failed")) state.current.mayReplace = true;
       const isGone = saved && hasCode(error, "not_found");
-      const isRefused = !saved && error instanceof ApiError && [413, 422].includes(error.problem.status);
+      const isRefused = !saved && hasCode(error, "validation_failed", "body_too_large", "storage_full");
       if (isGone || isRefused) state.current = {};
       if (!isGone && !(isRefused && sent !== draft)) throw error;
     }

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { ArrowUpRight, Eye, EyeOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { call, hasCode, type Schemas } from "../api/client";
-import { list, read, refresh } from "../api/queries";
+import { cache, list, read, refresh } from "../api/queries";
 import { useMe } from "../shell/session";
 import { Button, LinkButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -50,6 +50,11 @@ function Details({ excerpt }: { excerpt: Schemas["Excerpt"] }): ReactNode {
     const to = made.cardId ? `/cards/${made.cardId}` : made.ref && `/notes/${made.ref}`;
     toast(made.message, { next: to && <LinkButton to={to}>{t.open}</LinkButton> });
   }
+  async function tag(tags: string[]): Promise<void> {
+    // The next change starts from these tags, and may come before they could be read again.
+    cache.setQueryData(read("/v1/materials/{ref}", { path }).queryKey, await mark({ tags }));
+    refresh();
+  }
   async function toggleHidden(): Promise<void> {
     await mark({ hidden: !hidden });
     if (!hidden) toast(t.hiddenNow);
@@ -91,7 +96,7 @@ function Details({ excerpt }: { excerpt: Schemas["Excerpt"] }): ReactNode {
             <TagEditor
               tags={excerpt.tags}
               suggestions={usedTags.map(({ name }) => name)}
-              onChange={(tags) => mark({ tags }).then(() => refresh())}
+              onChange={(tags) => tag(tags)}
             />
           ) : (
             <p>{excerpt.tags.join(", ")}</p>
