@@ -4,8 +4,12 @@ import { ownPlugin } from "./site.mjs";
 const text = (text, marks) => ({ type: "formatted", text, ...marks });
 const cardsOf = async (user) => (await user("GET", "/v1/cards")).items;
 
+/** At a hand's pace: Slate takes the selection in ten times a second, and puts its own back in between. */
 async function selectLast(page, count) {
-  for (let step = 0; step < count; step++) await page.keyboard.press("Shift+ArrowLeft");
+  for (let length = 1; length <= count; length++) {
+    await page.waitForTimeout(250);
+    await page.keyboard.press("Shift+ArrowLeft");
+  }
   await expect(button(page, "Make a blank").first()).toBeEnabled();
 }
 

@@ -19,7 +19,9 @@ test("a long source scrolls to its end, and draws only what is on the screen", a
   await reader("PATCH", "/v1/sources/long", { upsert: [{ externalId: "19999", quote: "Edited in place." }] });
   await expect(page.getByText("Edited in place.")).toBeInViewport();
   await link(page, "Actions and details").last().click();
+  await expect(dialog(page)).toContainText("Edited in place.");
   await page.keyboard.press("Escape");
+  await expect(page.getByRole("dialog")).toHaveCount(0);
   await expect(page.getByText("Edited in place.")).toBeInViewport();
 });
 
