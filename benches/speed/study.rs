@@ -55,18 +55,24 @@ impl Student {
     fn with(count: usize, corpus: &mut Corpus) -> Self {
         let server = start_server();
         let user = server.sign_up();
-        let decks: Vec<String> = (0..DECKS).map(|number| user.deck(&format!("Deck {number}"))).collect();
-        let mut cards = Vec::new();
-        for deck in &decks {
-            let mut written = corpus.cards(deck, count / DECKS);
-            // As rare in any workspace, and all over it.
-            written[0]["tags"] = json!(["rare"]);
-            cards.extend(written.chunks(BATCH).flat_map(|batch| user.cards(batch.to_vec())));
-        }
-        server.sql(STUDY);
-        server.wait_for_indexer("true");
+        let (decks, cards) = fill(&server, &user, count, corpus);
         Self { server, user, decks, cards }
     }
+}
+
+/// For the site's only user. Gives the ids of the decks and of the cards.
+pub fn fill(server: &Server, user: &User, count: usize, corpus: &mut Corpus) -> (Vec<String>, Vec<String>) {
+    let decks: Vec<String> = (0..DECKS).map(|number| user.deck(&format!("Deck {number}"))).collect();
+    let mut cards = Vec::new();
+    for deck in &decks {
+        let mut written = corpus.cards(deck, count / DECKS);
+        // As rare in any workspace, and all over it.
+        written[0]["tags"] = json!(["rare"]);
+        cards.extend(written.chunks(BATCH).flat_map(|batch| user.cards(batch.to_vec())));
+    }
+    server.sql(STUDY);
+    server.wait_for_indexer("true");
+    (decks, cards)
 }
 
 pub fn run(options: &Options) {

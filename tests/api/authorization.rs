@@ -2,15 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use excerpta_harness::{Client, PASSWORD, Plugin, Script, User, manifest, new_email, new_plugin_id, package};
+use excerpta_harness::{CENTER, Client, Extras, Line, MARK, Operation, Props, User, operations};
 use serde_json::{Value, json};
-use sqlx::Row;
 
-use crate::devices::Device;
-use crate::generation::says_a_card;
-use crate::search::mark;
-use crate::spec::{Operation, operations};
-use crate::{LONG_AGO, MODELS, SERVER, column, quote, with};
+use crate::{MODELS, SERVER, column};
 
 const OK: u16 = 200;
 const CALLERS: [&str; 9] = [
@@ -163,31 +158,21 @@ const MATRIX: &[(&str, [u16; 9])] = &[
     ("setQuota",             [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
 ];
 
-/// In the names of the owner's things.
-const MARK: &str = "confidential";
-/// The deck that the spec's examples name.
-const EXAMPLE_DECK: &str = "01a4f2b2-88c1-7e05-a3d9-64f0b1c7e52a";
-
 /// The people, who last for the whole test.
 struct Cast {
     owner: User,
     viewer: User,
     editor: User,
-    target_member: User,
     stranger: User,
     second_stranger: User,
-    host: User,
-    model: Script,
+    extras: Extras,
 }
 
 /// A new workspace of the owner's, with something of every kind in it.
 struct Stage {
-    owner: User,
-    plugin: Plugin,
+    props: Props,
     callers: [Client; 9],
-    /// By the start of the paths that take them.
-    ids: Vec<(&'static str, String)>,
-    /// Whether those may have been changed or deleted.
+    /// Whether the props may have been changed or deleted.
     is_used: bool,
 }
 
@@ -199,10 +184,6 @@ impl Stage {
             user.post("/v1/memberships", json!({"invitation": owner.invite(role)})).ok();
             (*user.in_workspace(workspace_id)).clone()
         };
-        join(&cast.target_member, "viewer");
-        let plugin = owner.provider_with(MARK, &["ai:flashcardGeneration"]);
-        plugin.put("/v1/sources/book", json!({"title": MARK, "items": [quote(MARK)]})).ok();
-        plugin.put("/v1/storage/book", json!(MARK)).ok();
         let disabled = owner.provider("disabled");
         owner.patch("/v1/installations/disabled", json!({"enabled": false})).ok();
 
@@ -214,69 +195,15 @@ impl Stage {
             (*disabled).clone(),
             (*cast.stranger).clone(),
             (*cast.second_stranger.in_workspace(workspace_id)).clone(),
-            cast.host.new_token(MARK).with_header("Excerpta-Workspace", workspace_id),
+            cast.extras.host.new_token(MARK).with_header("Excerpta-Workspace", workspace_id),
             (*owner).clone(),
         ];
-        Self { owner, plugin, callers, ids: Vec::new(), is_used: true }
-    }
-
-    /// Makes the things that calls aim at, and that a call may use up.
-    fn stock(&mut self) {
-        let (owner, excerpt) = (&self.owner, self.plugin.excerpt(quote(MARK)));
-        let deck = owner.deck(MARK);
-        mark(owner, &excerpt, json!({"tags": [MARK]}));
-        self.plugin.upsert(&format!("{MARK}-{deck}"), [quote("erased")]).ok();
-        owner.delete(&format!("/v1/library/sources/{MARK}/{MARK}-{deck}")).ok();
-        let blanks = json!({"blanks": [{"id": "1", "answer": MARK}]});
-        let card = owner.card(json!({"deckId": deck, "type": "cloze", "prompt": MARK, "data": blanks}));
-        let note = json!({"kind": "question", "title": MARK, "cites": [excerpt]});
-        if let Some(session) = self.id("/v1/card-sessions/") {
-            self.plugin
-                .post(&format!("/v1/card-sessions/{session}/close"), json!({"status": "cancelled"}))
-                .ok();
-        }
-        let session = self.plugin.post("/v1/card-sessions", json!({"mode": "ai", "content": MARK}));
-        self.ids = vec![
-            ("/v1/sessions/", owner.list("/v1/sessions")[0]["id"].as_str().unwrap().into()),
-            ("/v1/invitations/", owner.post("/v1/invitations", json!({"role": "owner"})).field("id")),
-            ("/v1/installations/", self.plugin.token_id.clone()),
-            ("/v1/replacements/", self.plugin.post("/v1/sources/book/replacements", json!({})).field("id")),
-            ("/v1/syncs/", self.plugin.upsert("shelf", [quote(&format!("{MARK}-{deck}"))]).field("syncId")),
-            ("/v1/library/erased-sources/", format!("{MARK}-{deck}")),
-            ("/v1/excerpts/", excerpt.clone()),
-            ("/v1/materials/", excerpt),
-            ("/v1/notes/", owner.post("/v1/notes", note).field("ref")),
-            ("/v1/reviews/", owner.review(&card, "good", Some(LONG_AGO)).field("id")),
-            ("/v1/cards/", card),
-            ("/v1/decks/", deck),
-            ("/v1/card-sessions/", session.field("id")),
-        ];
-    }
-
-    /// The same for the plugin center: an approved version, a pending one, a token and a device code.
-    fn stock_center(&mut self) {
-        let (owner, id) = (&self.owner, new_plugin_id());
-        owner.publish(&package(&manifest(&id, "1.0.0"))).ok();
-        SERVER.administrator().decide(&id, "1.0.0", "approve").ok();
-        owner.publish(&package(&with(manifest(&id, "2.0.0"), "name", MARK))).ok();
-        self.ids.extend([
-            (
-                "/v1/publishing-tokens/",
-                owner.post("/v1/publishing-tokens", json!({"name": MARK})).field("id"),
-            ),
-            ("/v1/device-requests/", Device::start("ungranted").user_code),
-            ("/v1/catalog/", id.clone()),
-            ("/v1/packages", id),
-        ]);
-    }
-
-    fn id(&self, path: &str) -> Option<&str> {
-        self.ids.iter().find(|(start, _)| path.starts_with(start)).map(|(_, id)| id.as_str())
+        Self { props: Props::new(owner, &cast.extras), callers, is_used: true }
     }
 
     fn owners_things(&self) -> Vec<Value> {
         let tokens = format!("/v1/installations/{MARK}/tokens");
-        let session = format!("/v1/card-sessions/{}", self.id("/v1/card-sessions/").unwrap());
+        let session = format!("/v1/card-sessions/{}", self.props.id("/v1/card-sessions/").unwrap());
         #[rustfmt::skip]
         let lists = [
             "/v1/me", "/v1/sessions", "/v1/members", "/v1/invitations", "/v1/installations", "/v1/notes",
@@ -284,13 +211,13 @@ impl Stage {
             &format!("/v1/excerpts?pluginId={MARK}"), "/v1/library/erased-sources", "/v1/packages",
             "/v1/publishing-tokens",
         ];
-        let lists = lists.map(|path| self.owner.get(path).ok());
+        let lists = lists.map(|path| self.props.owner.get(path).ok());
         // A token's `lastUsedAt` moves on by itself.
-        let tokens = column(&self.owner.list(&tokens), "id");
+        let tokens = column(&self.props.owner.list(&tokens), "id");
         [
-            self.plugin.sources(),
-            self.plugin.items("book"),
-            self.plugin.list("/v1/storage"),
+            self.props.plugin.sources(),
+            self.props.plugin.items("book"),
+            self.props.plugin.list("/v1/storage"),
             tokens,
             lists.into(),
         ]
@@ -302,51 +229,34 @@ impl Stage {
         const OWNER: usize = 8;
         let editor_may_write = operation.spec["security"][0]["userToken"] == json!(["editor"]);
         if self.is_used {
-            self.stock();
+            self.props.stock();
             if CENTER.contains(&operation.tag()) {
-                self.stock_center();
+                self.props.stock_center(&SERVER, "ungranted");
             }
         }
         if ["Generation", "Card sessions", "Models"].contains(&operation.tag()) {
             for member in [1, EDITOR, 5, OWNER] {
-                cast.model.clone().assign_to(&self.callers[member]);
+                cast.extras.model.clone().assign_to(&self.callers[member]);
             }
         }
         let before = self.owners_things();
         let (bystanders, writers): (Vec<_>, Vec<_>) = (0..CALLERS.len())
             .partition(|caller| *caller != OWNER && !(*caller == EDITOR && editor_may_write));
         for caller in bystanders {
-            self.call(cast, operation, caller, expected[caller]);
+            self.call(operation, caller, expected[caller]);
         }
         assert_eq!(self.owners_things(), before, "{} changed what is the owner's", operation.id);
         for caller in writers {
-            self.call(cast, operation, caller, expected[caller]);
+            self.call(operation, caller, expected[caller]);
             self.is_used = operation.method != "GET";
             if caller == EDITOR && self.is_used {
-                self.stock();
+                self.props.stock();
             }
         }
     }
 
-    fn call(&self, cast: &Cast, operation: &Operation, caller: usize, expected: u16) {
-        let (name, id) = (CALLERS[caller], self.id(&operation.path).unwrap_or_default());
-        let path =
-            (operation.path.replace("actions/{id}", "actions/card").replace("{id}", id).replace("{ref}", id))
-                .replace("{pluginId}", if CENTER.contains(&operation.tag()) { id } else { MARK })
-                .replace("{version}", if operation.tag() == "Catalog" { "1.0.0" } else { "2.0.0" })
-                .replace("{code}", id)
-                .replace("{userId}", &cast.target_member.id)
-                .replace("{syncId}", id)
-                .replace("{number}", "1")
-                .replace("{key}", if operation.id == "allowSource" { id } else { "book" })
-                .replace("{purpose}", "flashcardGeneration");
-        let query = if operation.id == "deleteDeck" { "?withCards=true" } else { "" };
-        let call = self.callers[caller].call(&operation.method, &(path + query));
-        let reply = match body_for(cast, operation) {
-            Some(body) => call.bytes(body.to_string().replace(EXAMPLE_DECK, self.id("/v1/decks/").unwrap())),
-            None if operation.id == "publishPackage" => call.bytes(package(&manifest(id, "3.0.0"))),
-            None => call.send(),
-        };
+    fn call(&self, operation: &Operation, caller: usize, expected: u16) {
+        let (name, reply) = (CALLERS[caller], self.props.aim(operation).send_as(&self.callers[caller]));
         let text = String::from_utf8_lossy(&reply.body);
         let context = format!("{} as {name}", operation.id);
         assert_eq!(if reply.status < 300 { OK } else { reply.status }, expected, "{context}: {}", text);
@@ -360,37 +270,13 @@ impl Stage {
     }
 }
 
-/// The spec's own example, unless a body works only once.
-fn body_for(cast: &Cast, operation: &Operation) -> Option<Value> {
-    Some(match &*operation.id {
-        "createAccount" => json!({"email": new_email(), "password": PASSWORD}),
-        "signIn" => json!({"email": cast.host.email, "password": PASSWORD}),
-        "changePassword" => json!({"currentPassword": PASSWORD, "newPassword": PASSWORD}),
-        "acceptInvitation" | "previewInvitation" => {
-            let workspace = cast.host.post("/v1/workspaces", json!({"name": "Club"})).ok();
-            json!({"invitation": cast.host.in_workspace(workspace["id"].as_str().unwrap()).invite("viewer")})
-        }
-        "deleteAccount" => json!({"password": "not the password"}),
-        "assignModel" => json!({"baseUrl": cast.model.base_url, "model": "another"}),
-        _ => operation.request_example()?,
-    })
-}
-
 impl Cast {
     fn new() -> Self {
-        let [owner, viewer, editor, target_member, stranger, second_stranger, host] =
+        let [owner, viewer, editor, member, stranger, second_stranger, host] =
             [(); 7].map(|()| SERVER.sign_up());
         host.provider(MARK);
-        Self {
-            owner,
-            viewer,
-            editor,
-            target_member,
-            stranger,
-            second_stranger,
-            host,
-            model: MODELS.script([says_a_card()]),
-        }
+        let extras = Extras { member, host, model: MODELS.script([Line::says_a_card()]) };
+        Self { owner, viewer, editor, stranger, second_stranger, extras }
     }
 }
 
@@ -420,7 +306,6 @@ fn check_rows(is_chosen: impl Fn(&str) -> bool, stage_lasts: bool) {
 
 const MANAGEMENT: [&str; 4] = ["Accounts", "Workspaces", "Installations", "Erasing"];
 const STUDY: [&str; 3] = ["Flashcards", "Review", "Generation"];
-const CENTER: [&str; 3] = ["Devices", "Catalog", "Publishing"];
 
 #[test]
 fn each_caller_gets_what_its_row_says_in_management() {
@@ -455,67 +340,4 @@ fn a_publishing_token_can_do_nothing_else() {
             .send()
             .problem(403, "permission_denied");
     }
-}
-
-/// Statements that concern a user or the whole site, by a phrase that only they hold.
-const ACROSS_WORKSPACES: &[&str] = &[
-    "select workspace_id from members where user_id = $1",
-    "select workspace_id from change_logs where index_due_at",
-    "select workspace_id from change_logs where oldest_at",
-    "select workspace_id from search_segments where stale_since",
-    "where workspace_id = watched",
-    "where m.user_id = $1 and m.workspace_id > $2",
-    "update site set secret_proof",
-    "from members where user_id = $1 and role = 'owner'",
-    "from model_assignments where workspace_id > $1",
-    "delete from attempts where forgotten_at",
-    "delete from stored_answers where expires_at",
-    "delete from replacements where expires_at",
-    "delete from card_sessions where active_at",
-];
-
-#[test]
-fn every_statement_on_a_tenant_table_names_a_workspace() {
-    let tables = SERVER
-        .sql("select table_name::text from information_schema.columns where column_name = 'workspace_id'");
-    let tables: Vec<String> = tables.iter().map(|row| row.get(0)).collect();
-    let mut checked = 0;
-    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.sqlx")).unwrap() {
-        let recorded: Value = serde_json::from_slice(&std::fs::read(file.unwrap().path()).unwrap()).unwrap();
-        let statement = recorded["query"].as_str().unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
-        if ACROSS_WORKSPACES.iter().any(|phrase| statement.contains(phrase)) {
-            continue;
-        }
-        let statement = statement.replace(")", " )") + " ";
-        let count = |phrases: &[String]| {
-            phrases.iter().map(|phrase| statement.matches(phrase).count()).sum::<usize>()
-        };
-        let uses = ["from", "join", "update", "into"]
-            .map(|verb| tables.iter().map(move |table| format!("{verb} {table} ")));
-        let uses = count(&uses.into_iter().flatten().collect::<Vec<_>>());
-        let scopes =
-            count(&["workspace_id = $", "workspace_id = coalesce($", "(workspace_id, "].map(String::from));
-        assert!(scopes >= uses, "{statement}");
-        checked += uses;
-    }
-    assert!(checked > 0);
-}
-
-/// That is what lets the schema be distributed by workspace.
-#[test]
-fn every_key_of_a_tenant_table_leads_with_its_workspace() {
-    let keys = SERVER.sql(
-        "select indexrelid::regclass::text, indkey[0] = attnum
-         from pg_index join pg_attribute on attrelid = indrelid and attname = 'workspace_id' where indisunique
-         union all
-         select conname::text, conkey[1] = own.attnum
-         from pg_constraint join pg_attribute own on attrelid = conrelid and attname = 'workspace_id'
-         where contype = 'f'
-             and exists (select from pg_attribute where attrelid = confrelid and attname = 'workspace_id')
-         union all
-         select attrelid::regclass || ' has a primary key', exists (select from pg_index where indrelid = attrelid and indisprimary)
-         from pg_attribute join pg_class on pg_class.oid = attrelid where attname = 'workspace_id' and relkind = 'r'",
-    );
-    let wrong: Vec<String> = keys.iter().filter(|key| !key.get::<bool, _>(1)).map(|key| key.get(0)).collect();
-    assert!(keys.len() > 60 && wrong.is_empty(), "{wrong:?}");
 }

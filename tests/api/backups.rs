@@ -3,11 +3,11 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use excerpta_harness::{Launcher, Server, User, qa};
+use excerpta_harness::{Launcher, Line, Server, User, qa};
 use serde_json::{Value, json};
 
 use crate::concurrency::at_once;
-use crate::generation::{generate, says_a_card};
+use crate::generation::generate;
 use crate::limits::metric;
 use crate::program::{complaint, printed};
 use crate::search::found;
@@ -40,7 +40,7 @@ fn a_backup_of_a_running_site_opens_whole_in_an_empty_folder_with_its_old_tokens
     plugin.replace("book", numbered(3000, "学而时习之")).ok();
     owner.review(&owner.card(qa(&owner.deck("Deck"), "Why?")), "good", None).ok();
     owner.post("/v1/notes", json!({"title": "A note"})).ok();
-    assign_with_key(&owner, &MODELS.script([says_a_card()]).base_url);
+    assign_with_key(&owner, &MODELS.script([Line::says_a_card()]).base_url);
     let lists = [
         "/v1/excerpts?q=%E5%AD%A6&limit=1000",
         "/v1/syncs",
@@ -124,7 +124,7 @@ fn tokens_outlive_a_new_secret_until_the_old_is_dropped_and_api_keys_for_good() 
     let server = own_server();
     let owner = server.sign_up();
     let (plugin, invitation) = (owner.provider("reader"), owner.invite("viewer"));
-    assign_with_key(&owner, &MODELS.script([says_a_card()]).base_url);
+    assign_with_key(&owner, &MODELS.script([Line::says_a_card()]).base_url);
     let launcher = server.launcher.clone().set("EXCERPTA_METRICS_LISTEN", "127.0.0.1:0");
     let [current, old] = ["secret", "secret.old"].map(|name| launcher.data_folder().join(name));
     drop(server);

@@ -6,7 +6,7 @@ use excerpta_harness::{Client, Line, Reply, qa};
 use serde_json::{Value, json};
 
 use crate::cards::paragraph;
-use crate::generation::{GRANT, says_a_card};
+use crate::generation::GRANT;
 use crate::{MODELS, SERVER, column, own_server, with};
 
 /// Gives its path.
@@ -115,7 +115,7 @@ fn an_ai_session_drafts_on_the_plugins_quota_until_it_closes() {
     let owner = SERVER.sign_up();
     let plugin = owner.install("plugin", &[GRANT]);
     let draft = |session: &str| owner.call("POST", &format!("{session}/drafts")).send();
-    MODELS.script([says_a_card()]).assign_to(&owner);
+    MODELS.script([Line::says_a_card()]).assign_to(&owner);
     let manual = open(&plugin, json!({}));
     draft(&manual).problem(409, "session_manual");
     close(&plugin, &manual, "cancelled").ok();
@@ -141,7 +141,7 @@ fn a_wait_is_answered_when_the_service_stops() {
     let path = format!("{}?wait=300", open(&plugin, json!({})));
     let waiting = thread::spawn(move || plugin.get(&path).field("status"));
     excerpta_harness::wait_until("the plugin waits", || {
-        server.sql("select from pg_stat_activity where query like 'select id from card_sessions%'").pop()
+        server.sql("select from pg_stat_activity where query like 'select id from live_card_sessions%'").pop()
     });
     server.signal(nix::sys::signal::Signal::SIGTERM);
     assert_eq!(waiting.join().unwrap(), "open");

@@ -6,22 +6,15 @@ use serde_json::json;
 use crate::concurrency::at_once;
 use crate::{SERVER, column, with};
 
-pub struct Device {
+struct Device {
     plugin_id: String,
     device_code: String,
-    pub user_code: String,
-}
-
-fn post_form(endpoint: &str, form: &str) -> Reply {
-    let anyone = SERVER.client();
-    let url = anyone.get("/.well-known/oauth-authorization-server").field(endpoint);
-    let call = anyone.call("POST", url.split_once(&SERVER.address).unwrap().1);
-    call.header("Content-Type", "application/x-www-form-urlencoded").try_send(form).unwrap()
+    user_code: String,
 }
 
 impl Device {
-    pub fn start(plugin_id: &str) -> Self {
-        let started = post_form(
+    fn start(plugin_id: &str) -> Self {
+        let started = SERVER.post_form(
             "device_authorization_endpoint",
             &format!("client_id={plugin_id}&device_name=My+laptop"),
         );
@@ -35,7 +28,7 @@ impl Device {
     fn poll(&self) -> Reply {
         let Self { plugin_id, device_code, .. } = self;
         let grant = "urn:ietf:params:oauth:grant-type:device_code";
-        post_form(
+        SERVER.post_form(
             "token_endpoint",
             &format!("grant_type={grant}&client_id={plugin_id}&device_code={device_code}"),
         )
@@ -134,7 +127,7 @@ fn a_code_that_is_refused_expired_or_revoked_gives_no_token() {
         ("token_endpoint", "{}"),
     ];
     assert_eq!(
-        errors.map(|(endpoint, form)| post_form(endpoint, form).json()["error"].take()),
+        errors.map(|(endpoint, form)| SERVER.post_form(endpoint, form).json()["error"].take()),
         ["invalid_request", "unsupported_grant_type", "invalid_request"]
     );
 }

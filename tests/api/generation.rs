@@ -14,11 +14,7 @@ use crate::{MODELS, SERVER, column, own_server, text_of};
 pub const GRANT: &str = "ai:flashcardGeneration";
 const ASSIGNMENT: &str = "/v1/ai/models/flashcardGeneration";
 const SAVE: &str = "/v1/cards/generate-and-save";
-const CARD: &str = r#"{"type": "qa", "prompt": "What is F?", "data": {"answer": "ma"}}"#;
-
-pub fn says_a_card() -> Line {
-    Line::Says(format!("{{\"cards\": [{CARD}]}}"))
-}
+const CARD: &str = Line::CARD;
 
 pub fn generate(caller: &Client) -> Reply {
     caller.post("/v1/cards/generate", json!({"content": "F = ma"}))
@@ -141,7 +137,7 @@ fn a_member_has_only_so_many_requests_under_way() {
 
 #[test]
 fn a_server_that_refuses_a_schema_is_asked_for_any_json() {
-    let (_, plugin, model) = with_model([Line::Answers(400, "{}".into()), says_a_card()]);
+    let (_, plugin, model) = with_model([Line::Answers(400, "{}".into()), Line::says_a_card()]);
     generate(&plugin).ok();
     assert_eq!(model.requests()[1]["body"]["response_format"], json!({"type": "json_object"}));
 }
@@ -175,7 +171,7 @@ fn each_failure_has_its_own_code() {
 
 #[test]
 fn a_quota_holds_for_calls_at_once_and_a_reinstall_until_the_next_day() {
-    let (owner, plugin, model) = with_model([says_a_card()]);
+    let (owner, plugin, model) = with_model([Line::says_a_card()]);
     owner.put("/v1/ai/quotas/plugin", json!({"requestsPerDay": 2})).ok();
     let mut statuses = at_once(5, |_| generate(&plugin).status);
     statuses.sort_unstable();

@@ -143,9 +143,7 @@ fn a_token_works_until_its_expiry() {
     plugin.get("/v1/me").ok();
 
     let id = issued["id"].as_str().unwrap();
-    SERVER.sql(&format!(
-        "update plugin_tokens set expires_at = expires_at - interval '1 hour' where id = '{id}'"
-    ));
+    SERVER.sql(&format!("update plugin_tokens set expires_at = now() where id = '{id}'"));
     plugin.get("/v1/me").problem(401, "token_invalid");
 }
 

@@ -36,6 +36,7 @@ mod program;
 mod quota;
 mod replacements;
 mod reviews;
+mod schema;
 mod search;
 mod search_model;
 mod spec;
@@ -62,7 +63,10 @@ static MODELS: LazyLock<ModelServer> = LazyLock::new(ModelServer::start);
 
 /// For a test that stops the server, or changes the whole site.
 fn own_server() -> Server {
-    Launcher::with_open_signup(BINARY).set("EXCERPTA_OUTBOUND_ALLOW", &MODELS.address).serve()
+    Launcher::with_open_signup(BINARY)
+        .on_any_database()
+        .set("EXCERPTA_OUTBOUND_ALLOW", &MODELS.address)
+        .serve()
 }
 
 /// A registered plugin in a workspace of its own.

@@ -8,7 +8,7 @@ use excerpta_foundation::outbound::{AllowList, Failure, Limits, Outbound, is_pub
 use excerpta_harness::{Launcher, Line, ModelServer};
 use serde_json::json;
 
-use crate::generation::{generate, says_a_card};
+use crate::generation::generate;
 use crate::{BINARY, MODELS, SERVER};
 
 #[test]
@@ -42,8 +42,8 @@ fn the_operator_allows_a_host_with_one_port() {
 #[test]
 fn loopback_is_refused_in_every_spelling_when_saved_and_when_called() {
     let (owner, forbidden) = (SERVER.sign_up(), ModelServer::start());
-    let model = forbidden.script([says_a_card()]);
-    MODELS.script([says_a_card()]).assign_to(&owner);
+    let model = forbidden.script([Line::says_a_card()]);
+    MODELS.script([Line::says_a_card()]).assign_to(&owner);
     for host in
         ["127.0.0.1", "localhost", "LOCALHOST", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]", "①②⑦.0.0.1"]
     {
@@ -75,7 +75,7 @@ fn loopback_is_refused_in_every_spelling_when_saved_and_when_called() {
 
 #[test]
 fn no_redirect_is_followed_and_no_endless_answer_read() {
-    let (owner, target) = (SERVER.sign_up(), MODELS.script([says_a_card()]));
+    let (owner, target) = (SERVER.sign_up(), MODELS.script([Line::says_a_card()]));
     let redirect = Line::RedirectsTo(format!("{}/chat/completions", target.base_url));
     MODELS.script([redirect, Line::Says("x".repeat(1 << 20))]).assign_to(&owner);
 

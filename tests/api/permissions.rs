@@ -1,9 +1,8 @@
 //! What each permission opens to a plugin, and no more.
 
-use excerpta_harness::qa;
+use excerpta_harness::{Line, qa};
 use serde_json::{Value, json};
 
-use crate::generation::says_a_card;
 use crate::{MODELS, SERVER, quote};
 
 const READ: &[&str] = &["list decks", "get deck", "list cards", "get card", "search cards", "follow changes"];
@@ -22,7 +21,7 @@ const GENERATE: &[&str] = &["generate", "open AI session"];
 
 fn open_to(permissions: &[&str]) -> Vec<&'static str> {
     let owner = SERVER.sign_up();
-    MODELS.script([says_a_card()]).assign_to(&owner);
+    MODELS.script([Line::says_a_card()]).assign_to(&owner);
     let plugin = owner.provider_with("plugin", permissions);
     let (own, other) = (plugin.excerpt(quote("own")), owner.provider("other").excerpt(quote("other")));
     let (deck, empty) = (owner.deck("Deck"), owner.deck("Empty"));

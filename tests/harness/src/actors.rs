@@ -58,6 +58,10 @@ impl User {
         self.post("/v1/sessions", json!({"email": self.email, "password": password}))
     }
 
+    pub fn signed_in_again(&self, password: &str) -> Self {
+        Self { client: self.with_token(&self.sign_in(password).field("token")), ..self.clone() }
+    }
+
     pub fn at(&self, address: &str) -> Self {
         Self { client: self.client.at(address), ..self.clone() }
     }

@@ -10,7 +10,9 @@ mod events;
 mod indexing;
 mod model_server;
 mod packages;
+mod props;
 mod server;
+pub mod spec;
 mod study;
 
 pub use actors::{PASSWORD, Plugin, User, encoded, new_email, source_path};
@@ -19,5 +21,7 @@ pub use corpus::{Corpus, IdStyle};
 pub use events::{Event, Events};
 pub use model_server::{Line, ModelServer, Script};
 pub use packages::{FILE_MODE, manifest, new_plugin_id, package, zip, zip_with_modes};
+pub use props::{Aim, CENTER, Extras, MARK, Props};
 pub use server::{Launcher, Server, wait_until};
+pub use spec::{Operation, operations};
 pub use study::qa;

@@ -30,6 +30,14 @@ pub enum Line {
     RedirectsTo(String),
 }
 
+impl Line {
+    pub const CARD: &str = r#"{"type": "qa", "prompt": "What is F?", "data": {"answer": "ma"}}"#;
+
+    pub fn says_a_card() -> Self {
+        Self::Says(format!("{{\"cards\": [{}]}}", Self::CARD))
+    }
+}
+
 /// One model. It gives its lines in turn, and the last for ever.
 #[derive(Clone)]
 pub struct Script {

@@ -61,6 +61,14 @@ impl Client {
 }
 
 impl Server {
+    /// To an endpoint of the device flow, by its name in the OAuth metadata.
+    pub fn post_form(&self, endpoint: &str, form: &str) -> Reply {
+        let anyone = self.client();
+        let url = anyone.get("/.well-known/oauth-authorization-server").field(endpoint);
+        let call = anyone.call("POST", url.split_once(&self.address).unwrap().1);
+        call.header("Content-Type", "application/x-www-form-urlencoded").try_send(form).unwrap()
+    }
+
     pub fn administrator(&self) -> User {
         let user = self.sign_up();
         self.sql(&format!("update users set administrator = true where id = '{}'", user.id));
