@@ -2,8 +2,8 @@
 -- the others belong to the whole site.
 
 create function epoch_ms(moment timestamptz) returns bigint
-    language sql stable strict
-    return floor(extract(epoch from moment) * 1000);
+    language sql immutable strict
+    return floor(extract(epoch from moment - timestamptz 'epoch') * 1000);
 
 create function from_epoch_ms(ms bigint) returns timestamptz
     language sql stable strict
@@ -77,3 +77,13 @@ create table invitations (
     primary key (workspace_id, id),
     foreign key (workspace_id, created_by) references members on delete cascade
 );
+
+-- The named workspace or else the user's own, or null if the session is over. Then their role there, if any.
+create function seat_of(member uuid, session uuid, named uuid, out workspace uuid, out role member_role)
+language plpgsql stable as $$
+begin
+    select coalesce(named, home_workspace_id) into workspace from sessions join users on users.id = user_id
+    where user_id = member and sessions.id = session and expires_at > now();
+    select members.role into role from members where workspace_id = workspace and user_id = member;
+end
+$$;

@@ -58,8 +58,8 @@ begin
     values (workspace, total, now(), now())
     on conflict (workspace_id) do update set
         last = log.last + total,
-        index_due_at = coalesce(log.index_due_at, now()),
-        oldest_at = coalesce(log.oldest_at, now())
+        index_due_at = coalesce(log.index_due_at, excluded.index_due_at),
+        oldest_at = coalesce(log.oldest_at, excluded.oldest_at)
     returning last - total into number;
 
     foreach run in array runs loop

@@ -107,16 +107,19 @@ create table card_sessions (
 
 create unique index one_open_session on card_sessions (workspace_id, plugin_id) where status = 'open';
 
--- Whether nobody has touched it for an hour, or its plugin may not go on.
-create function has_lapsed(session card_sessions) returns boolean language sql stable as $$
-    select session.active_at < now() - interval '1 hour'
-        or not enabled
-        or session.mode = 'ai' and not 'ai:flashcardGeneration' = any(granted)
-    from installations where workspace_id = session.workspace_id and plugin_id = session.plugin_id
-$$;
+-- An open session lapses once nobody has touched it for an hour, or its plugin may not go on.
+create view live_card_sessions as
+    select workspace_id, id, plugin_id, title from card_sessions join installations using (workspace_id, plugin_id)
+    where status = 'open' and active_at >= now() - interval '1 hour'
+        and enabled and (mode <> 'ai' or 'ai:flashcardGeneration' = any(granted));
 
 -- Makes a lapse final: before a new session opens, and when an installation changes.
-create function cancel_lapsed_sessions(workspace uuid, plugin text) returns void language sql as $$
-    update card_sessions session set status = 'cancelled'
-    where workspace_id = workspace and plugin_id = plugin and status = 'open' and has_lapsed(session)
+create function cancel_lapsed_sessions(workspace uuid, plugin text) returns void language plpgsql as $$
+begin
+    perform from live_card_sessions where workspace_id = workspace and plugin_id = plugin;
+    if not found then
+        update card_sessions set status = 'cancelled'
+        where workspace_id = workspace and plugin_id = plugin and status = 'open';
+    end if;
+end
 $$;

@@ -107,35 +107,43 @@ create table study_settings (
     primary key (workspace_id, user_id)
 );
 
-create function study_settings_of(workspace uuid, member uuid)
-returns table (new_cards_per_day integer, time_zone text) language sql stable as $$
-    select coalesce(new_cards_per_day, 20), coalesce(time_zone, 'UTC')
-    from (select) as defaults
-    left join study_settings on workspace_id = workspace and user_id = member
+create function study_settings_of(workspace uuid, member uuid, out new_cards_per_day integer, out time_zone text)
+language plpgsql stable as $$
+begin
+    select own.new_cards_per_day, own.time_zone into new_cards_per_day, time_zone
+    from study_settings own where workspace_id = workspace and user_id = member;
+    if not found then
+        new_cards_per_day := 20;
+        time_zone := 'UTC';
+    end if;
+end
 $$;
 
 -- What a deck holds for a member. `new_today` is as many of its new cards as the daily limit has room for.
-create function deck_standing(workspace uuid, member uuid, deck uuid, card_count integer)
-returns table (new_count integer, new_today integer, suspended_count integer)
-language sql stable as $$
-    select card_count - coalesce(started_count, 0),
-        case when card_count = coalesce(started_count, 0) then 0 else least(
-            card_count - coalesce(started_count, 0),
-            (select new_cards_per_day from study_settings_of(workspace, member)) - (
-                select count(*)::integer from (
-                    select from reviews
-                    where workspace_id = workspace and user_id = member and deck_id = deck and number = 1
-                        and (memory).reviewed_at >= (
-                            select epoch_ms(date_trunc('day', now(), time_zone))
-                            from study_settings_of(workspace, member)
-                        )
-                    limit (select new_cards_per_day from study_settings_of(workspace, member))
-                ) as reviewed_today
-            )
-        ) end,
-        coalesce(suspended_count, 0)
-    from (select) as unstudied
-    left join deck_progress on workspace_id = workspace and deck_id = deck and user_id = member
+create function deck_standing(
+    workspace uuid, member uuid, deck uuid, card_count integer,
+    out new_count integer, out new_today integer, out suspended_count integer
+) language plpgsql stable as $$
+declare
+    progress deck_progress;
+    settings record;
+    midnight bigint;
+begin
+    select * into progress from deck_progress where workspace_id = workspace and deck_id = deck and user_id = member;
+    new_count := card_count - coalesce(progress.started_count, 0);
+    suspended_count := coalesce(progress.suspended_count, 0);
+    new_today := 0;
+    if new_count > 0 then
+        settings := study_settings_of(workspace, member);
+        midnight := epoch_ms(date_trunc('day', now(), settings.time_zone));
+        select least(new_count, settings.new_cards_per_day - count(*)) into new_today from (
+            select from reviews
+            where workspace_id = workspace and user_id = member and deck_id = deck and number = 1
+                and (memory).reviewed_at >= midnight
+            limit settings.new_cards_per_day
+        ) as reviewed_today;
+    end if;
+end
 $$;
 
 -- Counts a schedule in with a `sign` of 1, or out with -1.

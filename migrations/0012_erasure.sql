@@ -28,6 +28,7 @@ declare
     source uuid;
     sync uuid;
     excerpt uuid;
+    new_revision uuid := gen_random_uuid();
 begin
     foreach excerpt in array refs loop
         delete from excerpt_locations where workspace_id = workspace and ref = excerpt;
@@ -43,7 +44,7 @@ begin
         end loop;
 
         update sources
-        set erased_at = now(), revision = gen_random_uuid(), fingerprint = null, title = '', author = null,
+        set erased_at = now(), revision = new_revision, fingerprint = null, title = '', author = null,
             url = null, live_count = 0, place_count = 0, vacancy_count = 0, chunk_count = 0
         where workspace_id = workspace and id = source;
     end loop;

@@ -5,8 +5,9 @@ alter table workspaces add quota_megabytes integer;
 
 -- About what a workspace takes in Postgres: its values as they are stored, and a round figure for each
 -- row with its index entries. It reads a row for 64 excerpts, and one for each card and review.
-create function stored_bytes_of(workspace uuid) returns bigint language sql stable as $$
-    select coalesce(sum(bytes), 0)::bigint from (
+create function stored_bytes_of(workspace uuid) returns bigint language plpgsql stable as $$
+begin
+    return coalesce(sum(bytes), 0)::bigint from (
         select sum(300 + length(key) + length(title) + coalesce(length(url), 0) + 130::bigint * place_count)
         from sources where workspace_id = workspace
         union all
@@ -43,5 +44,6 @@ create function stored_bytes_of(workspace uuid) returns bigint language sql stab
         select sum(150 + pg_column_size(body)) from stored_answers where workspace_id = workspace
         union all
         select sum(200::bigint * stored_keys + stored_bytes) from plugin_data where workspace_id = workspace
-    ) as parts (bytes)
+    ) as parts (bytes);
+end
 $$;

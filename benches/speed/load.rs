@@ -4,17 +4,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use excerpta_harness::{Client, Launcher, Reply, Server, encoded, qa};
+use excerpta_harness::{Client, Launcher, Server, encoded, qa};
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::Options;
+use crate::contender::timed;
+use crate::replay::{self, STREAMS};
+use crate::{Options, start_server};
 
 const TENANTS: usize = 1000;
 const WORKSPACES_OF_A_USER: usize = 50;
 const CONNECTIONS: u32 = 256;
+const LONGEST_ALONE: Duration = Duration::from_secs(180);
 const KINDS: [&str; 4] = ["sync of 5", "read of 100", "search", "review"];
 
 struct Tenant {
@@ -40,9 +43,9 @@ pub fn run(options: &Options) {
     let capacity = drive(None, trial).len() as f64 / trial.as_secs_f64();
     server.wait_for_indexer("true");
     println!(
-        "the machine takes {capacity:.0} calls a second; they now come at half of that, for {length:?} each way"
+        "the machine takes {capacity:.0} calls a second; they now come at half of that, beside it for {length:?}"
     );
-    let quiet = drive(Some(capacity / 2.0), length);
+    let quiet = drive(Some(capacity / 2.0), length.min(LONGEST_ALONE));
 
     let is_over = AtomicBool::new(false);
     let (beside, batches, memory) = thread::scope(|scope| {
@@ -76,6 +79,31 @@ pub fn run(options: &Options) {
     );
 }
 
+pub fn throughput(options: &Options) {
+    const CALLS_OF_A_STREAM: usize = 2000;
+    let server = start_server();
+    let tenants = furnish(&server, options);
+    // Neither side indexes, so searches scan the edits on both.
+    server.sql("update change_logs set index_due_at = 'infinity'");
+    let stream = |number: usize| {
+        let (client, mut random) = (server.client(), StdRng::seed_from_u64(options.seed ^ number as u64));
+        let own = tenants.chunks(TENANTS / STREAMS).nth(number).unwrap();
+        for kind in (0..KINDS.len()).cycle().take(CALLS_OF_A_STREAM) {
+            own.choose(&mut random).unwrap().call(&client, kind, &mut random);
+        }
+    };
+    let postgres = replay::time(&server, stream);
+    server.sql("update change_logs set index_due_at = now()");
+    server.wait_for_indexer("true");
+    server.sql("update change_logs set index_due_at = 'infinity'; checkpoint");
+    let (service, ()) = timed(|| {
+        thread::scope(|scope| (0..STREAMS).for_each(|number| _ = scope.spawn(move || stream(number))))
+    });
+    let [service, postgres] =
+        [service, postgres].map(|time| (STREAMS * CALLS_OF_A_STREAM) as f64 / time.as_secs_f64());
+    println!("calls a second: Excerpta {service:.0}, pgbench {postgres:.0}, ratio {:.2}", service / postgres);
+}
+
 fn furnish(server: &Server, options: &Options) -> Vec<Tenant> {
     let mut corpus = options.corpus();
     let users: Vec<_> = (0..TENANTS / WORKSPACES_OF_A_USER).map(|_| server.sign_up()).collect();
@@ -106,8 +134,7 @@ fn drive(server: &Server, tenants: &[Tenant], seed: u64, rate: Option<f64>, leng
         let call = |due: Instant| {
             thread::sleep(due.saturating_duration_since(Instant::now()));
             let kind = random.random_range(0..KINDS.len());
-            let answer = tenants.choose(&mut random).unwrap().call(&client, kind, &mut random);
-            assert!(answer.status < 300, "{}", answer.text());
+            tenants.choose(&mut random).unwrap().call(&client, kind, &mut random);
             (kind, due.elapsed())
         };
         due.take_while(|due| *due < start + length).map(call).collect::<Waits>()
@@ -120,7 +147,7 @@ fn drive(server: &Server, tenants: &[Tenant], seed: u64, rate: Option<f64>, leng
 }
 
 impl Tenant {
-    fn call(&self, client: &Client, kind: usize, random: &mut StdRng) -> Reply {
+    fn call(&self, client: &Client, kind: usize, random: &mut StdRng) {
         let as_plugin = |method, path| client.call(method, path).header("Authorization", &self.plugin);
         let as_user = |method, path: String| {
             client
@@ -128,7 +155,7 @@ impl Tenant {
                 .header("Authorization", &self.user)
                 .header("Excerpta-Workspace", &self.workspace_id)
         };
-        match kind {
+        let answer = match kind {
             0 => {
                 let mut edited: Vec<Value> = self.items.sample(random, 5).cloned().collect();
                 edited.iter_mut().for_each(|item| item["note"] = random.random::<u32>().to_string().into());
@@ -142,7 +169,8 @@ impl Tenant {
             }
             _ => as_user("POST", format!("/v1/cards/{}/reviews", self.cards.choose(random).unwrap()))
                 .json(&json!({"rating": "good"})),
-        }
+        };
+        assert!(answer.status < 300, "{}", answer.text());
     }
 }
 

@@ -12,6 +12,8 @@ mod history;
 mod load;
 mod postgres;
 mod race;
+mod replay;
+mod routes;
 mod scale;
 mod search;
 mod study;
@@ -45,7 +47,7 @@ struct Options {
     /// Plugins in the large catalog
     #[arg(long, default_value_t = 10_000)]
     plugins: usize,
-    /// How long the load runs, each way
+    /// How long the load runs beside the large tenant. Alone it runs as long, up to three minutes
     #[arg(long, default_value_t = 60)]
     seconds: u64,
     /// Use ids like UUIDs, in place of `source:item`
@@ -78,6 +80,10 @@ enum Scenario {
     Catalog,
     /// 1,000 tenants' small calls at a fixed rate, without and beside one tenant's large syncs
     Load,
+    /// Those small calls as fast as they go, beside pgbench running their statements
+    Throughput,
+    /// Every route in a large workspace, beside an empty one
+    Routes,
 }
 
 impl Options {
@@ -111,6 +117,8 @@ fn main() {
             Scenario::Cards => cards::run(&options),
             Scenario::Catalog => catalog::run(&options),
             Scenario::Load => load::run(&options),
+            Scenario::Throughput => load::throughput(&options),
+            Scenario::Routes => routes::run(&options),
             Scenario::Study => study::run(&options),
         }
     }

@@ -49,10 +49,13 @@ struct Person {
 )]
 pub async fn list(owner: Member<Owner>, paging: AuditPaging) -> Result<Json<Page<AuditEvent>>> {
     let rows = sqlx::query!(
-        r#"select id, epoch_ms(at) as "at!", actor_id, member_id, event,
+        r#"with page as materialized (
+               select * from audit_events where workspace_id = $1 and id <= $2 order by id desc limit $3
+           )
+           select id, epoch_ms(at) as "at!", actor_id, member_id, event,
                (select email from users where id = actor_id) as actor_email,
                (select email from users where id = member_id) as member_email
-           from audit_events where workspace_id = $1 and id <= $2 order by id desc limit $3"#,
+           from page order by id desc"#,
         owner.tenant.workspace_id(),
         paging.highest_id(),
         paging.rows_to_fetch(),

@@ -32,11 +32,7 @@ use crate::me::ConfirmedPassword;
 pub async fn delete_workspace(owner: Member<Owner>) -> Result<StatusCode> {
     let workspace_id = owner.tenant.workspace_id();
     let mut transaction = owner.manage().await?;
-    let resident = sqlx::query!(
-        "select user_id from members
-         where workspace_id = $1 and (select home_workspace_id from users where id = user_id) = $1",
-        workspace_id,
-    );
+    let resident = sqlx::query!("select from users where home_workspace_id = $1", workspace_id);
     if resident.fetch_optional(&mut *transaction).await?.is_some() {
         let detail = "This is a user's own workspace, and goes only with their account.";
         return Err(Error::new(Kind::Conflict, "own_workspace", detail));
@@ -102,6 +98,9 @@ pub async fn delete_account(
         sqlx::query!("select from forget_study($1, $2)", workspace_id, user.id)
             .execute(&mut *transaction)
             .await?;
+        sqlx::query!("delete from members where workspace_id = $1 and user_id = $2", workspace_id, user.id)
+            .execute(&mut *transaction)
+            .await?;
     }
     sqlx::query!("delete from users where id = $1", user.id).execute(&mut *transaction).await?;
     for workspace_id in abandoned {
@@ -128,13 +127,12 @@ async fn refuse_last_administrator(transaction: &mut PgConnection, user_id: Uuid
 /// Locks the user's workspaces against changes of membership, tells the others' audit logs, and gives those
 /// that have no other member.
 async fn leave_workspaces(transaction: &mut PgConnection, user_id: Uuid) -> Result<Vec<Uuid>> {
-    let locked = sqlx::query!(
-        "select id, name from workspaces where id = any(array(select workspace_id from members where user_id = $1))
-         order by id for no key update",
-        user_id,
-    );
+    let joined =
+        sqlx::query_scalar!("select workspace_id from members where user_id = $1 order by 1", user_id);
     let mut abandoned = Vec::new();
-    for workspace in locked.fetch_all(&mut *transaction).await? {
+    for id in joined.fetch_all(&mut *transaction).await? {
+        let locked = sqlx::query!("select id, name from workspaces where id = $1 for no key update", id);
+        let Some(workspace) = locked.fetch_optional(&mut *transaction).await? else { continue };
         let has_other_owner = sqlx::query_scalar!(
             "select bool_or(role = 'owner') from members where workspace_id = $1 and user_id <> $2",
             workspace.id,

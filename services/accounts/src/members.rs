@@ -4,7 +4,7 @@ use axum::Json;
 use axum::http::StatusCode;
 use excerpta_foundation::audit::Action;
 use excerpta_foundation::body::Valid;
-use excerpta_foundation::caller::{LeastRole, Member, Owner, Role, Viewer};
+use excerpta_foundation::caller::{LeastRole, Member, Owner, Role, Viewer, invalid_token};
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::paging::{Page, PagingById};
 use excerpta_foundation::params::{Id, Path};
@@ -63,10 +63,15 @@ impl Seat {
     }
 
     pub async fn give_to(self, transaction: &mut PgConnection, user_id: Uuid) -> Result<Membership> {
+        // Waits for a deletion of the account that is under way.
+        let account = sqlx::query!("select from users where id = $1 for key share", user_id);
+        account.fetch_optional(&mut *transaction).await?.ok_or_else(invalid_token)?;
         let name = sqlx::query_scalar!(
-            r#"insert into members (workspace_id, user_id, role) values ($1, $2, $3)
-               on conflict do nothing
-               returning (select name from workspaces where id = $1) as "name!""#,
+            "with joined as (
+                 insert into members (workspace_id, user_id, role) values ($1, $2, $3)
+                 on conflict do nothing returning role
+             )
+             select name from workspaces, joined where id = $1",
             self.workspace_id,
             user_id,
             self.role as Role,
@@ -153,13 +158,11 @@ pub async fn remove(member: Member<Viewer>, Path(path): Path<MemberPath>) -> Res
 async fn reseat(actor: &Member<impl LeastRole>, user_id: Uuid, role: Option<Role>) -> Result<()> {
     let workspace_id = actor.tenant.workspace_id();
     let mut transaction = actor.manage().await?;
-    let must_stay_owner = sqlx::query_scalar!(
-        r#"update members m set role = coalesce($3, 'viewer'::member_role)
-           where workspace_id = $1 and user_id = $2
-           returning exists (select from users where id = $2 and home_workspace_id = $1)
-               or not exists (
-                   select from members where workspace_id = $1 and user_id <> $2 and role = 'owner'
-               ) as "must_stay_owner!""#,
+    let has_no_other_owner = sqlx::query_scalar!(
+        r#"update members set role = coalesce($3, 'viewer'::member_role) where workspace_id = $1 and user_id = $2
+           returning not exists (
+               select from members where workspace_id = $1 and user_id <> $2 and role = 'owner'
+           ) as "has_no_other_owner!""#,
         workspace_id,
         user_id,
         role as Option<Role>,
@@ -169,7 +172,9 @@ async fn reseat(actor: &Member<impl LeastRole>, user_id: Uuid, role: Option<Role
     .ok_or_else(|| Error::not_found("member"))?;
 
     if role != Some(Role::Owner) {
-        if must_stay_owner {
+        let resident =
+            sqlx::query!("select from users where id = $1 and home_workspace_id = $2", user_id, workspace_id);
+        if has_no_other_owner || resident.fetch_optional(&mut *transaction).await?.is_some() {
             let detail = "This member must stay an owner: the workspace is their own, or has no other.";
             return Err(Error::new(Kind::Conflict, "owner_needed", detail));
         }

@@ -4,7 +4,7 @@ use anyhow::Context;
 use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
-use excerpta_foundation::body::run_heavy;
+use excerpta_foundation::heavy::run_heavy;
 use excerpta_foundation::text::TextRule;
 use excerpta_foundation::{Result, text_rules};
 use sqlx::PgConnection;

@@ -34,14 +34,14 @@ pub async fn adopt_secret(database: &Database, secret: &Secret) -> Result<bool> 
 
 /// Ends the change feed's cursors, which may count changes that the database no longer has.
 pub async fn begin_timeline(database: &Database) -> Result<()> {
-    sqlx::query!("update site set timeline = default").execute(database.pool()).await?;
+    sqlx::query!("update site set timeline = $1", Uuid::new_v4()).execute(database.pool()).await?;
     Ok(())
 }
 
 /// Whether the caller is to tidy, which it is unless a node has begun to within `rest`.
 pub async fn claim_tidying(database: &Database, rest: Duration) -> Result<bool> {
     let claim = sqlx::query!(
-        "update site set tidied_at = now() where tidied_at <= clock_timestamp() - make_interval(secs => $1)",
+        "update site set tidied_at = now() where tidied_at <= now() - make_interval(secs => $1)",
         rest.as_secs_f64(),
     );
     Ok(claim.execute(database.pool()).await?.rows_affected() > 0)

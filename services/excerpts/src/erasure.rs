@@ -1,10 +1,10 @@
 //! Erases sources for good: their excerpts, old versions, history and words in the index. Each leaves its
 //! key behind, and takes no writes until the user allows it again.
 
-use excerpta_foundation::body::Turn;
 use excerpta_foundation::caller::Tenant;
 use excerpta_foundation::changes::{Locator, Subject};
 use excerpta_foundation::error::Kind;
+use excerpta_foundation::heavy::Turn;
 use excerpta_foundation::paging::{Page, Pair};
 use excerpta_foundation::queue::Front;
 use excerpta_foundation::write::Write;

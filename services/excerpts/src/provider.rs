@@ -77,7 +77,7 @@ impl Ids {
 
     /// A provider's writes run one after another.
     pub async fn wait_in_line(self) -> queue::Front {
-        queue::wait(self.0).await
+        queue::wait("sync", self.0).await
     }
 
     pub fn source(self, key: &str) -> Uuid {

@@ -2,10 +2,11 @@
 
 use anyhow::Context;
 use bytes::Bytes;
-use excerpta_foundation::body::{MAX_BATCH_BYTES, Turn, Upload, run_heavy};
+use excerpta_foundation::body::{MAX_BATCH_BYTES, Upload};
 use excerpta_foundation::database::Database;
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::etag::{Preconditions, Revision};
+use excerpta_foundation::heavy::{Turn, run_heavy};
 use excerpta_foundation::quota::BYTES_OF_A_ROW;
 use excerpta_foundation::{Error, Result};
 use futures_util::TryStreamExt;

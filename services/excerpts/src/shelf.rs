@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use excerpta_foundation::body::run_heavy;
 use excerpta_foundation::caller::Tenant;
+use excerpta_foundation::heavy::run_heavy;
 use excerpta_foundation::paging::{Page, Paging, Pair};
 use excerpta_foundation::{Error, Result};
 use excerpta_search::{PlainQuery, PlainText};

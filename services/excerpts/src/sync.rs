@@ -5,9 +5,10 @@
 //! another source. The sync then starts again under the provider's lock, where it cannot fail so.
 
 use excerpta_foundation::Result;
-use excerpta_foundation::body::{Document, MAX_BATCH_BYTES, Turn, Upload, run_heavy};
+use excerpta_foundation::body::{Document, MAX_BATCH_BYTES, Upload};
 use excerpta_foundation::database::WarmConnection;
 use excerpta_foundation::etag::{Preconditions, Revision};
+use excerpta_foundation::heavy::{Turn, run_heavy};
 use sqlx::{Connection, PgConnection};
 use uuid::Uuid;
 

@@ -108,10 +108,9 @@ pub struct OpenCardSession {
 pub async fn list_open(caller: &Caller, paging: &PagingByName) -> Result<Page<OpenCardSession>> {
     let sessions = sqlx::query_as!(
         OpenCardSession,
-        "select id, plugin_id, title from card_sessions s
-         where workspace_id = $1 and ($2::text is null or plugin_id = $2) and plugin_id > $3
-             and status = 'open' and not has_lapsed(s)
-         order by plugin_id limit $4",
+        r#"select id as "id!", plugin_id as "plugin_id!", title from live_card_sessions
+           where workspace_id = $1 and ($2::text is null or plugin_id = $2) and plugin_id > $3
+           order by plugin_id limit $4"#,
         caller.workspace_id(),
         caller.plugin_id(),
         paging.after,
@@ -133,15 +132,17 @@ impl Session {
 
     pub async fn find(connection: &mut PgConnection, caller: &Caller, app: &App, id: Uuid) -> Result<Self> {
         let row = sqlx::query!(
-            r#"select case when status = 'open' and has_lapsed(s) then 'cancelled' else status end
-                       as "status!: SessionStatus",
+            r#"select case
+                       when status <> 'open' or exists (select from live_card_sessions where workspace_id = $1 and id = $2)
+                       then status else 'cancelled'
+                   end as "status!: SessionStatus",
                    mode as "mode: SessionMode", plugin_id, title, deck_id,
                    content as "content: JsonText", "references" as "references: JsonText", array(
                        select card from unnest(card_ids) as saved, lateral (
                            select cards as card from cards where workspace_id = $1 and id = saved limit 1
                        ) as found
                    ) as "cards!: Vec<Card>"
-               from card_sessions s where workspace_id = $1 and id = $2 and ($3::text is null or plugin_id = $3)"#,
+               from card_sessions where workspace_id = $1 and id = $2 and ($3::text is null or plugin_id = $3)"#,
             caller.workspace_id(),
             id,
             caller.plugin_id(),
@@ -222,8 +223,9 @@ impl Session {
 /// Notes a user's activity, and any cards that it saved. It says whether the session is still open.
 async fn touch(connection: &mut PgConnection, user: &Caller, id: Uuid, saved: &[Uuid]) -> Result<bool> {
     let touched = sqlx::query!(
-        "update card_sessions s set active_at = now(), card_ids = card_ids || $3::uuid[]
-         where workspace_id = $1 and id = $2 and status = 'open' and not has_lapsed(s)",
+        "update card_sessions set active_at = now(), card_ids = card_ids || $3::uuid[]
+         where workspace_id = $1 and id = $2 and status = 'open'
+             and exists (select from live_card_sessions where workspace_id = $1 and id = $2)",
         user.workspace_id(),
         id,
         saved,
@@ -236,9 +238,8 @@ async fn touch(connection: &mut PgConnection, user: &Caller, id: Uuid, saved: &[
 pub async fn until_closed(caller: &Caller, id: Uuid) {
     loop {
         let open = sqlx::query!(
-            "select id from card_sessions s
-             where workspace_id = $1 and id = $2 and ($3::text is null or plugin_id = $3)
-                 and status = 'open' and not has_lapsed(s)",
+            "select id from live_card_sessions
+             where workspace_id = $1 and id = $2 and ($3::text is null or plugin_id = $3)",
             caller.workspace_id(),
             id,
             caller.plugin_id(),

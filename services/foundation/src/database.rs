@@ -21,8 +21,10 @@ const TRUSTED_REST: Duration = Duration::from_secs(1);
 
 /// Every statement follows an index from a workspace or a user, so one plan serves all callers. Left
 /// to choose, Postgres plans a scan while a table is small and keeps it after the first large sync.
+/// Citus finds a statement's worker from its parameters, so it cannot plan without them.
 const SESSION_SETTINGS: &str = "
-    set plan_cache_mode = force_generic_plan;
+    select set_config('plan_cache_mode', 'force_generic_plan', false)
+    where current_setting('citus.version', true) is null;
     set enable_seqscan = off;
     set jit = off;
     set default_transaction_isolation = 'read committed'";

@@ -113,7 +113,7 @@ impl<R: Right> Attempt<'_, R> {
     ) -> Result<Answer> {
         let mut _front = None;
         if let Some(claim) = &self.claim {
-            _front = Some(queue::wait(claim.key).await);
+            _front = Some(queue::wait("idempotency", claim.key).await);
             if let Some(answer) = claim.find(self.caller.tenant().pool()).await? {
                 return Ok(answer);
             }

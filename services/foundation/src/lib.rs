@@ -11,6 +11,7 @@ pub mod copy;
 pub mod database;
 pub mod error;
 pub mod etag;
+pub mod heavy;
 pub mod idempotency;
 pub mod json;
 pub mod language;

@@ -7,27 +7,29 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use tokio::sync::RwLock as Line;
 use uuid::Uuid;
 
-type Lines = HashMap<Uuid, Arc<Line<()>>>;
+/// What is waited for, and whose it is.
+type Name = (&'static str, Uuid);
+type Lines = HashMap<Name, Arc<Line<()>>>;
 
 static LINES: LazyLock<Mutex<Lines>> = LazyLock::new(Mutex::default);
 
 /// The front of a line, until it is dropped.
 pub struct Front {
-    line: Uuid,
+    line: Name,
     guard: Option<Box<dyn Send + Sync>>,
 }
 
-pub async fn wait(line: Uuid) -> Front {
-    enter(line, Line::write_owned).await
+pub async fn wait(work: &'static str, whose: Uuid) -> Front {
+    enter((work, whose), Line::write_owned).await
 }
 
 /// Shares the front with others who share it.
-pub async fn wait_to_share(line: Uuid) -> Front {
-    enter(line, Line::read_owned).await
+pub async fn wait_to_share(work: &'static str, whose: Uuid) -> Front {
+    enter((work, whose), Line::read_owned).await
 }
 
 async fn enter<Guard: Send + Sync + 'static>(
-    line: Uuid,
+    line: Name,
     lock: impl AsyncFnOnce(Arc<Line<()>>) -> Guard,
 ) -> Front {
     // Made before the wait, so that a caller who gives up also tidies up.

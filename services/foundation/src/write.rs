@@ -81,11 +81,11 @@ impl Lock {
         let [workspace_key, member_key] = [workspace_id, member].map(advisory_key);
         match self {
             Self::Workspace => (
-                vec![queue::wait(workspace_id).await],
+                vec![queue::wait("write", workspace_id).await],
                 format!("begin; select pg_advisory_xact_lock({workspace_key})"),
             ),
             Self::Member => (
-                vec![queue::wait(member).await, queue::wait_to_share(workspace_id).await],
+                vec![queue::wait("write", member).await, queue::wait_to_share("write", workspace_id).await],
                 format!(
                     "begin; select pg_advisory_xact_lock_shared({workspace_key}), \
                      pg_advisory_xact_lock({member_key})"

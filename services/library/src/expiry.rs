@@ -32,7 +32,7 @@ async fn expire(database: &Database, workspace_id: Uuid, cutoff: i64) -> Result<
                  changed_at >= from_epoch_ms($2) or last > (select indexed from change_logs where workspace_id = $1)
              )
              order by last limit 1
-         ), gone as (
+         ), moment as (select now()), gone as (
              delete from changes
              where workspace_id = $1 and last < all(select last from kept)
              returning last
@@ -40,7 +40,7 @@ async fn expire(database: &Database, workspace_id: Uuid, cutoff: i64) -> Result<
          update change_logs
          set forgotten = greatest(forgotten, (select max(last) from gone)),
              oldest_at = case when last > greatest(forgotten, (select max(last) from gone))
-                 then coalesce((select changed_at from kept), now())
+                 then coalesce((select changed_at from kept), (table moment))
              end
          where workspace_id = $1",
         workspace_id,

@@ -77,7 +77,7 @@ pub async fn set(
     let plugin_id = plugin_id.replace('\0', " ");
     let statement = sqlx::query!(
         "insert into model_quotas (workspace_id, user_id, plugin_id, requests_per_day)
-         select $1, user_id, plugin_id, $4 from members m, installations i
+         select m.workspace_id, user_id, plugin_id, $4 from members m, installations i
          where m.workspace_id = $1 and user_id = $2 and i.workspace_id = $1 and plugin_id = $3 for key share of m
          on conflict (workspace_id, user_id, plugin_id) do update set requests_per_day = $4",
         member.workspace_id(),
@@ -125,9 +125,9 @@ pub async fn reserve(caller: &Caller, plugin_id: &str) -> Result<()> {
          select workspace_id, user_id, $3, utc_today(), 1, 1 from members where workspace_id = $1 and user_id = $2
          for key share
          on conflict (workspace_id, user_id, plugin_id) do update
-         set day = utc_today(), total_requests = q.total_requests + 1,
-             requests = case when q.day = utc_today() then q.requests else 0 end + 1
-         where case when q.day = utc_today() then q.requests else 0 end < coalesce(q.requests_per_day, $4)",
+         set day = excluded.day, total_requests = q.total_requests + 1,
+             requests = case when q.day = excluded.day then q.requests else 0 end + 1
+         where case when q.day = excluded.day then q.requests else 0 end < coalesce(q.requests_per_day, $4)",
         caller.workspace_id(),
         caller.user_id(),
         plugin_id,

@@ -82,7 +82,8 @@ pub async fn put(
         sqlx::query!(
             "insert into stored_values (workspace_id, plugin_id, key, revision, value, updated_at)
              values ($1, $2, $3, $4, $5, now())
-             on conflict (workspace_id, plugin_id, key) do update set revision = $4, value = $5, updated_at = now()",
+             on conflict (workspace_id, plugin_id, key) do update
+             set revision = $4, value = $5, updated_at = excluded.updated_at",
             write.workspace_id,
             write.caller.plugin_id(),
             key,

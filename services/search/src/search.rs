@@ -1,15 +1,15 @@
 //! One search, from its parameters to its page of results.
 
-use excerpta_foundation::body::{MAX_SMALL_BYTES, run_heavy};
+use excerpta_foundation::body::MAX_SMALL_BYTES;
 use excerpta_foundation::caller::Tenant;
 use excerpta_foundation::changes::Locator;
 use excerpta_foundation::database::BEGIN_SNAPSHOT;
+use excerpta_foundation::heavy::run_heavy;
 use excerpta_foundation::paging::{Paging, Pair};
 use excerpta_foundation::{Error, Result, queue};
 use serde::{Deserialize, Serialize};
 use sqlx::{Executor, PgConnection};
 use utoipa::{IntoParams, ToSchema};
-use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::corpus::{Corpus, Facet, Searchable};
@@ -117,7 +117,7 @@ impl Search {
     }
 
     /// `read` gives the things at some locators, in any order.
-    pub async fn run<T: Searchable>(
+    pub async fn run<T: Searchable + Send>(
         &self,
         tenant: &Tenant,
         mut paging: SearchPaging,
@@ -135,7 +135,7 @@ impl Search {
             ));
         }
         // A workspace's searches line up, so that they hold one connection between them.
-        let _front = queue::wait(Uuid::from_u128(tenant.workspace_id().as_u128().reverse_bits())).await;
+        let _front = queue::wait("search", tenant.workspace_id()).await;
         let mut connection = tenant.warm_connection().await?;
         connection.execute(BEGIN_SNAPSHOT).await?;
         let offset = self.terms.offset.filter(|_| after == Rank::default()).unwrap_or(0);

@@ -55,6 +55,14 @@ impl Launcher {
         self
     }
 
+    /// `TEST_DATABASE` may name a program that makes a new database and prints its URL, as for a run on Citus.
+    pub fn on_any_database(self) -> Self {
+        let Some(program) = std::env::var_os("TEST_DATABASE") else { return self };
+        let made = Command::new(program).output().unwrap();
+        assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
+        self.set("DATABASE_URL", String::from_utf8(made.stdout).unwrap().trim())
+    }
+
     pub fn scratch(&self) -> &Path {
         self.scratch.path()
     }
@@ -87,8 +95,9 @@ impl Launcher {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.binary);
-        let inherited =
-            std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "EXCERPTA_POSTGRES_BIN");
+        let inherited = std::env::vars_os().filter(|(name, _)| {
+            name == "PATH" || name.to_string_lossy().starts_with("K_") || name == "EXCERPTA_POSTGRES_BIN"
+        });
         command.args(arguments).env_clear().envs(inherited).envs(self.settings.clone()).stdin(Stdio::null());
         command
     }
@@ -130,6 +139,9 @@ impl Server {
     }
 
     pub fn database_url(&self) -> String {
+        if let Some((_, url)) = self.launcher.settings.iter().rfind(|(name, _)| *name == "DATABASE_URL") {
+            return url.to_string_lossy().into();
+        }
         let socket_folder = self.launcher.data_folder().join("postgres");
         format!("postgres://excerpta@localhost:5432/postgres?host={}", socket_folder.display())
     }

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use std::sync::mpsc;
 
 use excerpta_foundation::Result;
+use excerpta_foundation::heavy;
 use excerpta_foundation::validation::{Checked, Violations};
 use foldhash::{HashMap, HashMapExt};
 use uuid::Uuid;
@@ -170,7 +171,7 @@ fn outline_and_items<'a>(
 ) -> Result<(Outline<'a>, Vec<Option<Item>>)> {
     let (sender, receiver) = mpsc::channel();
     let read = |group: &Group<'_>| sender.send(item::read_group(group, verb.list(), ids)).unwrap_or_default();
-    let outline = rayon_core::in_place_scope(|scope| {
+    let outline = heavy::fan_out(|scope| {
         let outline = Outline::of(body, verb, violations, &|group| scope.spawn(move |_| read(&group)));
         outline.inspect(|outline| read(&outline.last_group))
     })?;

@@ -5,7 +5,7 @@
 
 use anyhow::Context;
 use excerpta_foundation::Result;
-use excerpta_foundation::body::run_heavy;
+use excerpta_foundation::heavy::run_heavy;
 use excerpta_foundation::paging::Pair;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};

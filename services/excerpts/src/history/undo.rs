@@ -1,9 +1,9 @@
 //! Takes a sync back, by a sync of its own. Old text is still where it was, so it writes none.
 
 use anyhow::Context;
-use excerpta_foundation::body::{Turn, run_heavy};
 use excerpta_foundation::caller::{Allowed, Editor};
 use excerpta_foundation::error::Kind;
+use excerpta_foundation::heavy::{Turn, run_heavy};
 use excerpta_foundation::{Error, Result};
 use foldhash::HashMap;
 use sqlx::{Connection, PgConnection};

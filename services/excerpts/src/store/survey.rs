@@ -1,8 +1,8 @@
 //! Reads what a plan is made from. Each survey is one statement, so it sees one moment.
 
 use excerpta_foundation::Result;
-use excerpta_foundation::body::run_heavy;
 use excerpta_foundation::changes::Locator;
+use excerpta_foundation::heavy::run_heavy;
 use futures_util::TryStreamExt;
 use sqlx::PgConnection;
 use uuid::Uuid;

@@ -6,6 +6,7 @@ use excerpta_foundation::Result;
 use excerpta_foundation::caller::Caller;
 use excerpta_foundation::changes::{Changes, Locator, Run, Subject};
 use excerpta_foundation::copy::Copy;
+use excerpta_foundation::heavy::spawn_heavy;
 use sqlx::{Connection, PgConnection};
 use tokio::sync::mpsc;
 use uuid::Uuid;
@@ -278,7 +279,7 @@ fn in_background<T: Send + 'static>(
     mut items: impl Iterator<Item = T> + Send + 'static,
 ) -> mpsc::UnboundedReceiver<T> {
     let (sender, receiver) = mpsc::unbounded_channel();
-    tokio::task::spawn_blocking(move || items.all(|item| sender.send(item).is_ok()));
+    spawn_heavy(move || _ = items.all(|item| sender.send(item).is_ok()));
     receiver
 }
 

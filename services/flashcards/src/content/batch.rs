@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use excerpta_foundation::body::{self, MAX_FORM_BYTES};
+use excerpta_foundation::heavy;
 use excerpta_foundation::validation::Violations;
 use excerpta_foundation::{Error, Result};
 use serde::Deserialize;
@@ -37,7 +38,7 @@ pub fn read(text: &str) -> Result<Vec<NewCard>> {
     let (mut all, bytes) = (Group::default(), AtomicUsize::new(0));
     let (first, rest) = sent.split_at(sent.len().min(GROUP_SIZE));
     let mut later: Vec<Group> = rest.chunks(GROUP_SIZE).map(|_| Group::default()).collect();
-    rayon_core::in_place_scope(|scope| {
+    heavy::fan_out(|scope| {
         for (number, (group, sent)) in (1..).zip(later.iter_mut().zip(rest.chunks(GROUP_SIZE))) {
             let bytes = &bytes;
             scope.spawn(move |_| group.read(sent, number * GROUP_SIZE, bytes));

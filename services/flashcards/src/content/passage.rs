@@ -27,10 +27,10 @@ pub struct Passage {
 
 impl Passage {
     /// `read_more` reads the body's other fields, whose names are `more`.
-    pub fn from_form<T>(
+    pub fn from_form<T: Send>(
         form: &Form,
         more: &[&str],
-        read_more: impl FnOnce(Object<'_>) -> T,
+        read_more: impl FnOnce(Object<'_>) -> T + Send,
     ) -> Result<(Self, T)> {
         let mut is_blank = false;
         let read = form.read(|body| {

@@ -62,7 +62,7 @@ pub async fn create_batch(
     body: Upload<MAX_BATCH_BYTES>,
 ) -> Result<Answer> {
     // A workspace's batches line up before they take a turn, so that they hold only one between them.
-    let _front = queue::wait(Uuid::from_u128(!caller.workspace_id().as_u128())).await;
+    let _front = queue::wait("batch", caller.workspace_id()).await;
     let (document, _turn) = body.decode().await?;
     let attempt = document.inspect(|bytes| key.attempt(&caller, bytes));
     let cards = document.read(batch::read)?;

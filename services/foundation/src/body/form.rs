@@ -11,7 +11,8 @@ use axum::extract::{FromRequest, Request};
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned};
 
-use super::{MAX_SMALL_BYTES, Upload, run_heavy, typed};
+use super::{MAX_SMALL_BYTES, Upload, typed};
+use crate::heavy::run_heavy;
 use crate::json::{self, JsonString};
 use crate::text::TextRule;
 use crate::validation::{Checked, PointerStep, Validate, Violations};
@@ -60,15 +61,15 @@ impl Form {
         typed::parse_valid(&self.0)
     }
 
-    pub fn read<T>(&self, read: impl FnOnce(Object<'_>) -> Option<T>) -> Result<T, Violations> {
+    pub fn read<T: Send>(&self, read: impl FnOnce(Object<'_>) -> Option<T> + Send) -> Result<T, Violations> {
         read_fields(&self.0, read)
     }
 }
 
 /// Reads an object field by field, as a form. `read` gives `None` only where a field has noted a broken rule.
-pub fn read_fields<T>(
+pub fn read_fields<T: Send>(
     well_formed: &str,
-    read: impl FnOnce(Object<'_>) -> Option<T>,
+    read: impl FnOnce(Object<'_>) -> Option<T> + Send,
 ) -> Result<T, Violations> {
     run_heavy(well_formed.len() > MAX_SMALL_BYTES, || {
         let reading = Reading { outline: Outline::of(well_formed), violations: RefCell::default() };

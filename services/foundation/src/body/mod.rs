@@ -2,7 +2,6 @@
 
 mod form;
 mod spool;
-mod turn;
 mod typed;
 
 use std::io::Read;
@@ -17,9 +16,9 @@ use futures_util::StreamExt;
 
 pub use self::form::{Field, Form, MAX_FORM_BYTES, Object, read_fields};
 use self::spool::Spool;
-pub use self::turn::{Turn, run_heavy};
 pub use self::typed::{Valid, parse};
 use crate::error::Kind;
+use crate::heavy::{Turn, run_heavy};
 use crate::{Error, Result};
 
 /// The limit on routes that take a batch.
@@ -76,12 +75,12 @@ impl Document {
         self.0
     }
 
-    pub fn inspect<T>(&self, look: impl FnOnce(&[u8]) -> T) -> T {
+    pub fn inspect<T: Send>(&self, look: impl FnOnce(&[u8]) -> T + Send) -> T {
         run_heavy(self.0.len() > MAX_SMALL_BYTES, || look(&self.0))
     }
 
     /// Gives `parse` the body as text, without a byte-order mark.
-    pub fn read<T>(self, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    pub fn read<T: Send>(self, parse: impl FnOnce(&str) -> Result<T> + Send) -> Result<T> {
         self.inspect(|bytes| {
             let text = simdutf8::compat::from_utf8(bytes).map_err(|error| {
                 let hint = if bytes.starts_with(GZIP_MAGIC) {
@@ -152,7 +151,7 @@ fn too_large(limit: usize) -> Error {
     Error::new(Kind::TooLarge, "body_too_large", detail)
 }
 
-fn busy() -> Error {
+pub(crate) fn busy() -> Error {
     Error::new(Kind::Unavailable, "busy", "Too many large requests are waiting. Try again shortly.")
 }
 

@@ -8,7 +8,8 @@ use tokio::fs::File;
 use tokio::io::AsyncWriteExt;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::{MAX_SMALL_BYTES, busy, run_heavy};
+use super::{MAX_SMALL_BYTES, busy};
+use crate::heavy::run_heavy;
 use crate::{Error, Result};
 
 /// In bytes, for the whole process. A small body draws on neither.
@@ -97,7 +98,7 @@ impl Spool {
         Ok(())
     }
 
-    /// Gives its share back: from here on a [`Turn`](super::Turn) accounts for a large body.
+    /// Gives its share back: from here on a [`Turn`](crate::heavy::Turn) accounts for a large body.
     pub(super) async fn into_bytes(self) -> Result<Vec<u8>> {
         match self.store {
             Store::Memory(bytes, _) => Ok(bytes),

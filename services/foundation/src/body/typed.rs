@@ -13,7 +13,7 @@ use crate::{Error, Result, json};
 /// A body that breaks none of its rules.
 pub struct Valid<T>(pub T);
 
-impl<S: Sync, T: DeserializeOwned + Validate> FromRequest<S> for Valid<T> {
+impl<S: Sync, T: DeserializeOwned + Validate + Send> FromRequest<S> for Valid<T> {
     type Rejection = Error;
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {

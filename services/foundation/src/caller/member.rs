@@ -110,19 +110,14 @@ impl<R: LeastRole> Member<R> {
 /// Checks the session, and gives the named workspace, or the user's own, with their role in it.
 async fn seat_of(connection: &mut PgConnection, user: &User, named: Option<Uuid>) -> Result<(Uuid, Role)> {
     let found = sqlx::query!(
-        r#"select m.workspace_id as "workspace_id?", m.role as "role?: Role"
-           from sessions s
-           join users u on u.id = s.user_id
-           left join members m on m.workspace_id = coalesce($3, u.home_workspace_id) and m.user_id = u.id
-           where s.user_id = $1 and s.id = $2 and s.expires_at > now()"#,
+        r#"select workspace, role as "role: Role" from seat_of($1, $2, $3)"#,
         user.id,
         user.session_id,
         named,
-    )
-    .fetch_optional(connection)
-    .await?
-    .ok_or_else(invalid_token)?;
-    found.workspace_id.zip(found.role).ok_or_else(|| Error::not_found("workspace"))
+    );
+    let found = found.fetch_one(connection).await?;
+    let workspace_id = found.workspace.ok_or_else(invalid_token)?;
+    Ok((workspace_id, found.role.ok_or_else(|| Error::not_found("workspace"))?))
 }
 
 impl<R: LeastRole> FromRequestParts<App> for Member<R> {

@@ -30,7 +30,7 @@ use crate::database::{WarmConnection, promptly};
 use crate::error::Kind;
 use crate::quota::Usage;
 use crate::secret::{Claims, Holder};
-use crate::{App, Error, Result, queue};
+use crate::{App, Error, Result, heavy, queue};
 
 pub const WORKSPACE_HEADER: &str = "Excerpta-Workspace";
 /// A request that has waited for longer is checked again before it writes.
@@ -48,6 +48,7 @@ pub struct Tenant {
 
 impl Tenant {
     fn new(app: &App, workspace_id: Uuid) -> Self {
+        heavy::count_call();
         Self { app: app.clone(), workspace_id, checked_at: Instant::now() }
     }
 
@@ -74,7 +75,7 @@ impl Tenant {
 
     pub async fn usage(&self) -> Result<Usage> {
         // One at a time, so that a workspace holds one connection with it.
-        let _front = queue::wait(Uuid::from_u128(!self.workspace_id.as_u128())).await;
+        let _front = queue::wait("usage", self.workspace_id).await;
         let mut connection = self.warm_connection().await?;
         let usage = self.app.quota().usage(&mut connection, self.workspace_id).await;
         connection.finish(usage)

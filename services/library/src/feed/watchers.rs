@@ -65,11 +65,12 @@ async fn poll(database: &Database) -> Result<()> {
     if workspaces.is_empty() {
         return Ok(());
     }
-    let lasts = sqlx::query_scalar!(
-        "select (select last from change_logs where workspace_id = watched) from unnest($1::uuid[]) as watched",
-        &workspaces
-    );
-    for (sender, now) in senders.iter().zip(lasts.fetch_all(database.pool()).await?) {
+    let logs =
+        sqlx::query!("select workspace_id, last from change_logs where workspace_id = any($1)", &workspaces);
+    let lasts: BTreeMap<_, _> =
+        logs.fetch_all(database.pool()).await?.into_iter().map(|log| (log.workspace_id, log.last)).collect();
+    for (sender, workspace_id) in senders.iter().zip(&workspaces) {
+        let now = lasts.get(workspace_id).copied();
         sender.send_if_modified(|last| now.is_some_and(|now| std::mem::replace(last, now) != now));
     }
     Ok(())

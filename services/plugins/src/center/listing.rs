@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use excerpta_foundation::Result;
-use excerpta_foundation::body::run_heavy;
 use excerpta_foundation::database::Database;
+use excerpta_foundation::heavy::run_heavy;
 use excerpta_foundation::paging::Pair;
 use excerpta_search::{PlainQuery, PlainText};
 use sqlx::PgConnection;

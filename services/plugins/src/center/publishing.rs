@@ -3,9 +3,10 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use excerpta_foundation::body::{Turn, Upload, run_heavy};
+use excerpta_foundation::body::Upload;
 use excerpta_foundation::caller::{Permission, Publisher};
 use excerpta_foundation::error::Kind;
+use excerpta_foundation::heavy::{Turn, run_heavy};
 use excerpta_foundation::{App, Error, Result, queue};
 use sqlx::PgConnection;
 use uuid::Uuid;
@@ -41,7 +42,7 @@ pub async fn publish(
     publisher: Publisher,
     body: Upload<MAX_ZIP_BYTES>,
 ) -> Result<(StatusCode, Json<Submission>)> {
-    let _front = queue::wait(publisher.user_id).await;
+    let _front = queue::wait("publish", publisher.user_id).await;
     let (document, turn) = body.decode().await?;
     // A small ZIP can still unpack to a large one.
     let _turn = Turn::held(turn).await?;

@@ -64,7 +64,12 @@ async fn select(
 ) -> Result<Vec<Installation>> {
     let installations = sqlx::query_as!(
         Installation,
-        r#"select plugin_id, name, version, enabled, origin as "origin: _", granted as "permissions: _",
+        r#"with page as materialized (
+               select * from installations
+               where workspace_id = $1 and ($2::text is null or plugin_id = $2) and plugin_id > $3
+               order by plugin_id limit $4
+           )
+           select plugin_id, name, version, enabled, origin as "origin: _", granted as "permissions: _",
                requested as "requested_permissions: _", pending as "pending_permissions: _",
                (select version from catalog_plugins where origin = 'catalog' and id = i.plugin_id) as update,
                exists (
@@ -72,8 +77,7 @@ async fn select(
                    where origin = 'catalog' and plugin_id = i.plugin_id and version = i.version and status <> 'approved'
                ) as "withdrawn!",
                epoch_ms(installed_at) as "installed_at!"
-           from installations i where workspace_id = $1 and ($2::text is null or plugin_id = $2) and plugin_id > $3
-           order by plugin_id limit $4"#,
+           from page i order by plugin_id"#,
         workspace_id,
         only,
         after,
@@ -158,15 +162,19 @@ pub async fn get_own(plugin: Plugin) -> Result<Json<Installation>> {
 pub async fn uninstall(owner: Member<Owner>, Path(path): Path<PluginPath>) -> Result<StatusCode> {
     let (workspace_id, plugin_id) = (owner.tenant.workspace_id(), path.plugin_id()?);
     let mut transaction = owner.manage().await?;
-    find(&mut transaction, workspace_id, plugin_id).await?;
+    let installation = find(&mut transaction, workspace_id, plugin_id).await?;
     sqlx::query!(
-        "with gone as (delete from installations where workspace_id = $1 and plugin_id = $2 returning origin)
-         update catalog_plugins set install_count = install_count - 1 where id = $2 and (table gone) = 'catalog'",
+        "delete from installations where workspace_id = $1 and plugin_id = $2",
         workspace_id,
-        plugin_id,
+        plugin_id
     )
     .execute(&mut *transaction)
     .await?;
+    if installation.origin == Origin::Catalog {
+        sqlx::query!("update catalog_plugins set install_count = install_count - 1 where id = $1", plugin_id)
+            .execute(&mut *transaction)
+            .await?;
+    }
     owner.record(&mut transaction, Action::PluginUninstalled.on_plugin(plugin_id)).await?;
     transaction.commit().await?;
     Ok(StatusCode::NO_CONTENT)

@@ -2,9 +2,9 @@
 
 use anyhow::Context;
 use excerpta_foundation::Result;
-use excerpta_foundation::body::run_heavy;
 use excerpta_foundation::changes::Subject;
 use excerpta_foundation::copy::Copy;
+use excerpta_foundation::heavy::run_heavy;
 use foldhash::HashMap;
 use sqlx::PgConnection;
 use uuid::Uuid;

@@ -17,6 +17,7 @@ use uuid::Uuid;
 use super::update::Update;
 use crate::corpus::Corpus;
 
+const WORKSPACES_PER_ROUND: u16 = 1000;
 const CHANGES_PER_STEP: i64 = 24_000;
 /// Writes that follow one another within this time are indexed together, and are not slowed by it.
 const LULL: Duration = Duration::from_millis(25);
@@ -48,39 +49,40 @@ async fn wait_for_a_lull(changes: &mut watch::Receiver<()>) {
 
 /// Takes one step for each workspace that is waiting now, and says whether any has a backlog.
 async fn serve_queue(database: &Database, corpora: &[&Corpus]) -> Result<bool> {
-    let (mut has_backlog, mut started) = (false, None::<i64>);
-    loop {
+    let waiting = sqlx::query_scalar!(
+        "select workspace_id from change_logs where index_due_at <= now() order by index_due_at limit $1",
+        i64::from(WORKSPACES_PER_ROUND),
+    );
+    let waiting = waiting.fetch_all(database.pool()).await?;
+    let mut has_backlog = waiting.len() == usize::from(WORKSPACES_PER_ROUND);
+    for workspace_id in waiting {
         let mut connection = database.warm().await?;
         connection.execute("begin; set local synchronous_commit = off").await?;
         // Putting it off keeps other nodes away, and a workspace whose step fails from holding up the rest.
-        let claimed = sqlx::query!(
-            r#"update change_logs set index_due_at = now() + interval '5 seconds'
-               where index_due_at <= now() and workspace_id = (
-                   select workspace_id from change_logs
-                   where index_due_at <= coalesce(from_epoch_ms($1), now()) order by index_due_at limit 1
-               )
-               returning workspace_id, epoch_ms(now()) as "now!""#,
-            started,
+        let claim = sqlx::query!(
+            "update change_logs set index_due_at = now() + interval '5 seconds'
+             where workspace_id = $1 and index_due_at <= now()",
+            workspace_id,
         );
-        let claimed = claimed.fetch_optional(&mut *connection).await?;
+        let is_claimed = claim.execute(&mut *connection).await?.rows_affected() > 0;
         connection.execute("commit").await?;
-        let Some(claimed) = claimed else {
+        if !is_claimed {
             connection.keep();
-            return Ok(has_backlog);
-        };
-        started.get_or_insert(claimed.now);
+            continue;
+        }
 
         connection.execute("begin; set local synchronous_commit = off").await?;
-        match step(&mut connection, claimed.workspace_id, corpora).await {
+        match step(&mut connection, workspace_id, corpora).await {
             Ok(is_behind) => has_backlog |= is_behind,
             Err(error) => {
-                tracing::warn!(workspace = %claimed.workspace_id, cause = describe(&error.into()), "cannot index");
+                tracing::warn!(workspace = %workspace_id, cause = describe(&error.into()), "cannot index");
                 continue;
             }
         }
         connection.execute("commit").await?;
         connection.keep();
     }
+    Ok(has_backlog)
 }
 
 /// Says whether there is a further step's worth to do.
@@ -109,7 +111,7 @@ async fn step(transaction: &mut PgConnection, workspace_id: Uuid, corpora: &[&Co
     let is_behind = work.is_behind || work.stale.is_some();
     sqlx::query!(
         "update change_logs set indexed = greatest(indexed, $2),
-             index_due_at = case when $3 or last > greatest(indexed, $2) then clock_timestamp() end
+             index_due_at = case when $3 or last > greatest(indexed, $2) then (select now()) end
          where workspace_id = $1",
         workspace_id,
         work.through,

@@ -2,8 +2,8 @@
 
 use anyhow::Context;
 use excerpta_foundation::Result;
-use excerpta_foundation::body::run_heavy;
 use excerpta_foundation::changes::{Locator, Run, Subject};
+use excerpta_foundation::heavy::run_heavy;
 use futures_util::TryStreamExt;
 use sqlx::PgConnection;
 use uuid::Uuid;

@@ -5,6 +5,7 @@
 
 use excerpta_foundation::Result;
 use excerpta_foundation::changes::{Locator, Run, Subject};
+use excerpta_foundation::heavy::Pace;
 use sqlx::PgConnection;
 use uuid::Uuid;
 
@@ -16,7 +17,8 @@ use crate::corpus::Corpus;
 /// About 25,000 excerpts. A draft is stored once a load has taken it past this.
 const SEGMENT_BYTES: usize = 4 << 20;
 const STEP_BYTES: usize = 2 * SEGMENT_BYTES;
-const LOADED_AT_ONCE: usize = 400;
+static LOADED_AT_ONCE: std::sync::LazyLock<usize> =
+    std::sync::LazyLock::new(|| excerpta_foundation::heavy::knob("K_LOAD", 400) as usize);
 
 pub struct Update<'a> {
     transaction: &'a mut PgConnection,
@@ -143,7 +145,7 @@ impl<'a> Update<'a> {
         }
         for segment in self.segments.iter().filter(|segment| segment.has_new_dead) {
             sqlx::query!(
-                "update search_segments set dead = $4, stale_since = coalesce(stale_since, now())
+                "update search_segments set dead = $4, stale_since = least(stale_since, now())
                  where workspace_id = $1 and subject = $2 and id = $3",
                 self.workspace_id,
                 self.corpus.subject as Subject,
@@ -168,12 +170,16 @@ impl<'a> Update<'a> {
     }
 
     async fn add(&mut self, locators: &[Locator]) -> Result<()> {
-        for locators in locators.chunks(LOADED_AT_ONCE) {
+        let mut pace = Pace::begin();
+        for locators in locators.chunks(*LOADED_AT_ONCE) {
             let draft = &mut self.draft;
             (self.corpus.load)(self.transaction, self.workspace_id, locators, &mut |document| {
                 draft.add(document)
             })
             .await?;
+            if locators.len() == *LOADED_AT_ONCE {
+                pace.give_way().await;
+            }
             if draft.bytes >= SEGMENT_BYTES {
                 self.bytes_stored += draft.bytes;
                 std::mem::take(draft).store(self.transaction, self.workspace_id, self.corpus.subject).await?;

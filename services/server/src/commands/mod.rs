@@ -13,6 +13,7 @@ use sqlx::migrate::Migrator;
 
 use crate::http;
 use crate::settings::Settings;
+use crate::storage::{self, Purpose};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -27,6 +28,8 @@ pub enum Command {
     Backup { file: PathBuf },
     /// Fill an empty data folder or database from a backup
     Restore { file: PathBuf },
+    /// Create or upgrade the tables, and do not serve
+    Migrate,
     /// Print the OpenAPI document
     Openapi,
 }
@@ -39,6 +42,11 @@ impl Command {
             Self::Admin(task) => task.run(&settings, migrator).await,
             Self::Backup { file } => backup::back_up(&settings, &file).await,
             Self::Restore { file } => backup::restore(&settings, &file).await,
+            Self::Migrate => {
+                storage::with_database(&settings, migrator, Purpose::Serve, async |_| Ok(())).await?;
+                println!("The database is up to date.");
+                Ok(())
+            }
             Self::Openapi => {
                 print!("{}", http::spec_json());
                 Ok(())

@@ -6,17 +6,15 @@ use std::time::Duration;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::busy;
+use super::cores;
 use crate::Result;
+use crate::body::busy;
 
 /// The largest body takes about 130 MB to work on.
-const MOST_TURNS: usize = 4;
+pub(super) const MOST_TURNS: usize = 4;
 const MAX_WAIT: Duration = Duration::from_secs(60);
 
-static TURNS: LazyLock<Semaphore> = LazyLock::new(|| {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    Semaphore::new(cores.clamp(2, MOST_TURNS))
-});
+static TURNS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(cores().clamp(2, MOST_TURNS)));
 
 /// The right to do heavy work, until it is dropped. Wait for it before taking a connection.
 pub struct Turn {
@@ -42,9 +40,4 @@ impl Turn {
             _ => Err(busy()),
         }
     }
-}
-
-/// Runs `work`. If it is heavy, this thread's other requests first move to another thread.
-pub fn run_heavy<T>(is_heavy: bool, work: impl FnOnce() -> T) -> T {
-    if is_heavy { tokio::task::block_in_place(work) } else { work() }
 }

@@ -1,0 +1,40 @@
+//! The threads for heavy computing. The system gives them what small calls leave of the processor.
+
+use std::sync::LazyLock;
+
+use rayon_core::{Scope, ThreadPool, ThreadPoolBuilder};
+
+use super::cores;
+use super::turn::MOST_TURNS;
+
+/// More than there are turns, so that a search or a sign-in does not wait for a large body.
+static THREADS: LazyLock<ThreadPool> = LazyLock::new(|| {
+    ThreadPoolBuilder::new()
+        .num_threads(cores() + MOST_TURNS)
+        .thread_name(|_| "heavy".into())
+        .start_handler(|_| lower_priority())
+        .panic_handler(|_| {})
+        .build()
+        .expect("the system should have threads to spare")
+});
+
+/// Runs `work`: here if it is light, and otherwise while this thread's other requests go on elsewhere.
+pub fn run_heavy<T: Send>(is_heavy: bool, work: impl FnOnce() -> T + Send) -> T {
+    if is_heavy { tokio::task::block_in_place(|| THREADS.install(work)) } else { work() }
+}
+
+/// Runs `work` here, and what it spawns on other cores.
+pub fn fan_out<'a, T>(work: impl FnOnce(&Scope<'a>) -> T) -> T {
+    THREADS.in_place_scope(work)
+}
+
+pub fn spawn_heavy(work: impl FnOnce() + Send + 'static) {
+    THREADS.spawn(work);
+}
+
+/// To about a tenth of a usual thread's share. Elsewhere than on Linux, that would hold for the whole process.
+fn lower_priority() {
+    if cfg!(target_os = "linux") {
+        rustix::process::nice(super::knob("K_NICE", 10).cast_signed()).ok();
+    }
+}
