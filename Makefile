@@ -8,7 +8,7 @@ PYTHON_TOOLS := target/python/bin
 NODE_TOOLS := services/sdk/node_modules/.bin
 WEB_TOOLS := services/web/node_modules/.package-lock.json
 
-.PHONY: run demo build package test torture lint bench bench-clients bench-web web sdk spec queries
+.PHONY: run demo build package test torture fuzz lint bench bench-clients bench-web web sdk spec queries
 
 run: build ## Install what is missing, build, and serve
 	@exec target/release/excerpta serve
@@ -35,6 +35,9 @@ test: lint ## Every check
 torture: ## The fault test, for longer. FAULTS and SEED choose the run
 	TORTURE_FAULTS=$(or $(FAULTS),1000) TORTURE_SEED=$(or $(SEED),2027) \
 		cargo test --release --locked --test api torture::no_fault -- --nocapture
+
+fuzz: ## Fuzz each parser for SECONDS, or those that PARSERS names
+	scripts/fuzz $(or $(SECONDS),60) $(PARSERS)
 
 lint:
 	@scripts/install-missing --for-tests

@@ -7,6 +7,8 @@
 mod batch;
 mod chunks;
 pub mod erasure;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod history;
 mod items;
 mod lookup;

@@ -7,6 +7,8 @@ mod action;
 mod cards;
 mod content;
 mod decks;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod generation;
 mod json_text;
 mod review;

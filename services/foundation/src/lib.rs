@@ -11,6 +11,8 @@ pub mod copy;
 pub mod database;
 pub mod error;
 pub mod etag;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 pub mod heavy;
 pub mod idempotency;
 pub mod json;

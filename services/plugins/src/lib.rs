@@ -3,6 +3,8 @@
 
 mod center;
 mod device;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod installations;
 mod manifest;
 mod storage;

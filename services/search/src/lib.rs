@@ -5,6 +5,8 @@
 //! the indexer has come.
 
 mod corpus;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod index;
 mod matching;
 mod plain;

@@ -4,6 +4,8 @@
 mod background;
 mod commands;
 mod data_folder;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod http;
 mod postgres;
 mod settings;

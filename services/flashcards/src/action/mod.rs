@@ -1,6 +1,6 @@
 //! The action that makes a flashcard of an excerpt, with no model.
 
-mod cloze;
+pub mod cloze;
 mod function_words;
 
 use excerpta_excerpts::Excerpt;

@@ -5,10 +5,10 @@ mod archive;
 pub mod catalog;
 mod download;
 mod listing;
-mod package;
+pub mod package;
 pub mod publishing;
 pub mod publishing_tokens;
-mod readme;
+pub mod readme;
 pub mod submissions;
 
 use excerpta_foundation::Result;
