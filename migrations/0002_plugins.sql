@@ -41,3 +41,11 @@ create table plugin_tokens (
     foreign key (workspace_id, plugin_id) references installations on delete cascade,
     foreign key (workspace_id, created_by) references members on delete cascade
 );
+
+-- A read should not wait for the disk.
+create function record_token_use(workspace uuid, token uuid) returns void language plpgsql as $$
+begin
+    set local synchronous_commit = off;
+    update plugin_tokens set last_used_at = now() where workspace_id = workspace and id = token;
+end
+$$;

@@ -11,6 +11,8 @@ create table decks (
     -- Each card that arrives takes the next position, and none is given out twice.
     next_position bigint not null default 0,
     card_count integer not null default 0,
+    -- What its cards count for in the quota.
+    card_bytes bigint not null default 0,
     version integer not null default 1,
     name text collate "C" not null,
     description text not null,
@@ -65,8 +67,10 @@ create table card_tags (
 );
 
 -- Counts cards into a deck, and gives the first of their positions, or null if there is no such deck.
-create function take_positions(workspace uuid, deck uuid, arrivals integer) returns bigint language sql as $$
-    update decks set card_count = card_count + arrivals, next_position = next_position + arrivals
+create function take_positions(workspace uuid, deck uuid, arrivals integer, bytes bigint) returns bigint
+language sql as $$
+    update decks
+    set card_count = card_count + arrivals, next_position = next_position + arrivals, card_bytes = card_bytes + bytes
     where workspace_id = workspace and id = deck
     returning next_position - arrivals
 $$;

@@ -68,6 +68,7 @@ create table deck_progress (
     user_id uuid not null,
     started_count integer not null,
     suspended_count integer not null,
+    review_count bigint not null,
     primary key (workspace_id, deck_id, user_id),
     foreign key (workspace_id, deck_id) references decks on delete cascade
 ) with (fillfactor = 70);
@@ -152,11 +153,15 @@ declare
     due_day bigint := day_of(schedule.queued_for);
     left_that_day integer;
 begin
-    insert into deck_progress as progress (workspace_id, deck_id, user_id, started_count, suspended_count)
-    values (schedule.workspace_id, schedule.deck_id, schedule.user_id, sign, sign * schedule.suspended::integer)
+    insert into deck_progress as progress (workspace_id, deck_id, user_id, started_count, suspended_count, review_count)
+    values (
+        schedule.workspace_id, schedule.deck_id, schedule.user_id,
+        sign, sign * schedule.suspended::integer, sign * coalesce((schedule.memory).review_count, 0)
+    )
     on conflict (workspace_id, deck_id, user_id) do update set
         started_count = progress.started_count + excluded.started_count,
-        suspended_count = progress.suspended_count + excluded.suspended_count;
+        suspended_count = progress.suspended_count + excluded.suspended_count,
+        review_count = progress.review_count + excluded.review_count;
 
     if due_day is not null then
         insert into due_days as days (workspace_id, deck_id, user_id, day, count)
@@ -235,7 +240,7 @@ end
 $$;
 
 -- Counts a card out of its deck, for every member, before it is moved or deleted.
-create function leave_deck(workspace uuid, card uuid) returns void language plpgsql as $$
+create function leave_deck(workspace uuid, card uuid, bytes bigint) returns void language plpgsql as $$
 declare
     deck uuid;
     card_position bigint;
@@ -243,7 +248,8 @@ declare
     schedule schedules;
 begin
     select deck_id, position into deck, card_position from cards where workspace_id = workspace and id = card;
-    update decks set card_count = card_count - 1 where workspace_id = workspace and id = deck;
+    update decks set card_count = card_count - 1, card_bytes = card_bytes - bytes
+    where workspace_id = workspace and id = deck;
 
     for member in select user_id from deck_progress where workspace_id = workspace and deck_id = deck loop
         select * into schedule from schedules where workspace_id = workspace and card_id = card and user_id = member;
@@ -257,15 +263,15 @@ end
 $$;
 
 -- Takes a card to the end of another deck with every member's schedule, if there is such a deck.
-create function move_card(workspace uuid, card uuid, deck uuid) returns boolean language plpgsql as $$
+create function move_card(workspace uuid, card uuid, bytes bigint, deck uuid) returns boolean language plpgsql as $$
 declare
-    card_position bigint := take_positions(workspace, deck, 1);
+    card_position bigint := take_positions(workspace, deck, 1, bytes);
     schedule schedules;
 begin
     if card_position is null then
         return false;
     end if;
-    perform leave_deck(workspace, card);
+    perform leave_deck(workspace, card, bytes);
     update cards set deck_id = deck, position = card_position where workspace_id = workspace and id = card;
 
     for schedule in

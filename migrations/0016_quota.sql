@@ -4,7 +4,7 @@
 alter table workspaces add quota_megabytes integer;
 
 -- About what a workspace takes in Postgres: its values as they are stored, and a round figure for each
--- row with its index entries. It reads a row for 64 excerpts, and one for each card and review.
+-- row with its index entries. It reads a row for 64 excerpts, and none for a card or a review.
 create function stored_bytes_of(workspace uuid) returns bigint language plpgsql stable as $$
 begin
     return coalesce(sum(bytes), 0)::bigint from (
@@ -27,16 +27,10 @@ begin
         select sum(200 + pg_column_size(title) + pg_column_size(markdown) + 150 * cardinality(cites))
         from notes where workspace_id = workspace
         union all
-        select sum(200 + 2 * pg_column_size(name) + pg_column_size(description))
+        select sum(200 + 2 * pg_column_size(name) + pg_column_size(description) + card_bytes)
         from decks where workspace_id = workspace
         union all
-        select sum(
-            350 + pg_column_size(prompt) + coalesce(pg_column_size(detail), 0) + pg_column_size(data)
-            + pg_column_size("references") + 150 * (cardinality(tags) + cardinality(cites))
-        )
-        from cards where workspace_id = workspace
-        union all
-        select 300 * count(*) from reviews where workspace_id = workspace
+        select 300 * sum(review_count) from deck_progress where workspace_id = workspace
         union all
         select sum(200 + pg_column_size(content) + pg_column_size("references"))
         from card_sessions where workspace_id = workspace

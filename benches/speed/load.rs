@@ -80,7 +80,7 @@ pub fn run(options: &Options) {
 }
 
 pub fn throughput(options: &Options) {
-    const CALLS_OF_A_STREAM: usize = 2000;
+    const CALLS_OF_A_STREAM: usize = 600;
     let server = start_server();
     let tenants = furnish(&server, options);
     // Neither side indexes, so searches scan the edits on both.

@@ -7,8 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use excerpta_harness::{Launcher, Server};
-
-use crate::contender::timed;
+use sqlx::Row;
 
 /// As many as the service keeps warm.
 pub const STREAMS: usize = 12;
@@ -24,22 +23,28 @@ pub fn time(server: &Server, calls: impl Fn(usize)) -> Duration {
     }
     let log = record(server, calls);
     let copy = copy.serve();
-    copy.sql("checkpoint");
+    copy.sql(
+        "create sequence ready; create table moments (at timestamptz default clock_timestamp()); checkpoint",
+    );
+    // pgbench takes long to read such a script, so the clients wait for one another and time themselves.
+    let wait_for_all = format!(
+        "select nextval('ready');
+         do 'begin while (select last_value from ready) < {STREAMS} loop perform pg_sleep(0.002); end loop; end';\n"
+    );
     let mut clients = Vec::new();
     for (number, stream) in log.split(NEXT_STREAM).skip(1).take(STREAMS).enumerate() {
         let script = copy.launcher.scratch().join(format!("{number}.sql"));
-        fs::write(&script, script_of(stream)).unwrap();
+        let mark = "insert into moments default values;\n";
+        fs::write(&script, [&wait_for_all, mark, &script_of(stream), mark].concat()).unwrap();
         let mut client = Command::new("pgbench");
         client.args(["--no-vacuum", "--transactions=1", "--file"]).arg(script).arg(copy.database_url());
         client.env("PGOPTIONS", "-c plan_cache_mode=force_generic_plan -c enable_seqscan=off -c jit=off");
         client.stdout(Stdio::null());
         clients.push(client);
     }
-    let (time, ()) = timed(|| {
-        let running: Vec<_> = clients.iter_mut().map(|client| client.spawn().unwrap()).collect();
-        running.into_iter().for_each(|mut client| assert!(client.wait().unwrap().success()));
-    });
-    time
+    let running: Vec<_> = clients.iter_mut().map(|client| client.spawn().unwrap()).collect();
+    running.into_iter().for_each(|mut client| assert!(client.wait().unwrap().success()));
+    Duration::from_secs_f64(copy.sql("select date_part('epoch', max(at) - min(at)) from moments")[0].get(0))
 }
 
 fn record(server: &Server, calls: impl Fn(usize)) -> String {

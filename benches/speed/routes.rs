@@ -80,6 +80,10 @@ impl Side {
             let session = props.id("/v1/card-sessions/").unwrap();
             caller.post(&format!("/v1/card-sessions/{session}/close"), json!({"status": "cancelled"})).ok();
         }
+        if operation.id == "commitReplacement" {
+            let stage = operations().into_iter().find(|operation| operation.id == "stagePage").unwrap();
+            props.aim(&stage).send_as(&caller).ok();
+        }
         self.server.wait_for_indexer("true");
         caller.get("/healthz").ok();
         let call = |_| {
@@ -107,7 +111,9 @@ impl Side {
             return;
         }
         owner.delete(&format!("/v1/members/{}", self.extras.member.id));
-        owner.delete(&format!("/v1/installations/{MARK}"));
+        for plugin_id in [MARK, "example.reader"] {
+            owner.delete(&format!("/v1/installations/{plugin_id}"));
+        }
         owner.delete(&format!("/v1/library/erased-sources/{MARK}"));
     }
 }

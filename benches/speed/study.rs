@@ -32,8 +32,8 @@ const STUDY: &str = "
         'good', memory
     from schedules, generate_series(1, 6) as number;
 
-    insert into deck_progress (workspace_id, deck_id, user_id, started_count, suspended_count)
-    select workspace_id, deck_id, user_id, count(*), 0 from schedules group by 1, 2, 3;
+    insert into deck_progress (workspace_id, deck_id, user_id, started_count, suspended_count, review_count)
+    select workspace_id, deck_id, user_id, count(*), 0, 6 * count(*) from schedules group by 1, 2, 3;
 
     insert into due_days (workspace_id, deck_id, user_id, day, count)
     select workspace_id, deck_id, user_id, day_of(queued_for), count(*) from schedules group by 1, 2, 3, 4;

@@ -76,7 +76,7 @@ fn a_session_ends_when_it_is_idle_or_its_plugin_may_not_go_on() {
     let (plugin, card) = (owner.install("plugin", &[GRANT]), qa(&owner.deck("Deck"), "Why?"));
     let idle_for = |minutes: u8| {
         let workspace = &owner.workspace_id;
-        SERVER.sql(&format!("update card_sessions set active_at = active_at - interval '{minutes} min' where workspace_id = '{workspace}'"))
+        SERVER.sql(&format!("update card_sessions set active_at = to_timestamp(epoch_ms(active_at) / 1000 - 60 * {minutes}) where workspace_id = '{workspace}'"))
     };
     let session = open(&plugin, json!({}));
     for caller in [&*owner, &*plugin] {

@@ -86,7 +86,7 @@ fn edits_leave_few_segments_and_their_old_words_go_in_time() {
     assert_eq!(["first", "second", "fourth"].map(holding), [0, 1, 0]);
 
     SERVER.sql(&format!(
-        "update search_segments set stale_since = stale_since - interval '8 days' where {own}"
+        "update search_segments set stale_since = now() - interval '8 days' where {own} and stale_since is not null"
     ));
     let _node = SERVER.second_node();
     let documents = format!("select sum(length(lengths)) from search_segments where {own}");

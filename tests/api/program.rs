@@ -177,3 +177,18 @@ fn a_data_folder_may_be_closed_and_have_any_name_and_links_start_with_the_public
     let invitation = server.sign_up().post("/v1/invitations", json!({"role": "viewer"})).ok();
     assert!(invitation["url"].as_str().unwrap().starts_with("https://example.com/excerpta/join?"));
 }
+
+#[test]
+fn migrating_makes_the_tables_and_serves_nothing() {
+    let host = own_server();
+    host.sql("create database other");
+    let url = host.database_url().replace("/postgres?", "/other?");
+    let launcher = Launcher::new(BINARY).set("DATABASE_URL", &url);
+    for _ in 0..2 {
+        assert_eq!(printed(launcher.run(&["migrate"])), "The database is up to date.\n");
+    }
+    assert_eq!(
+        printed(Command::new("psql").args([&url, "-Atc", "select count(*) from users"]).output().unwrap()),
+        "0\n"
+    );
+}

@@ -7,7 +7,7 @@ use sqlx::Row;
 use crate::history::undo;
 use crate::program::{complaint, printed};
 use crate::replacements::Staging;
-use crate::{BINARY, SERVER, own_server};
+use crate::{BINARY, SERVER, own_server, with};
 
 fn stored_bytes(member: &User) -> f64 {
     member.get("/v1/workspaces/current/usage").ok()["storedBytes"].as_f64().unwrap()
@@ -70,6 +70,25 @@ fn the_usage_is_near_what_the_database_grows_by() {
     server.index(&owner);
     let ratio = stored_bytes(&owner) / (size() - before);
     assert!((0.75..1.25).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn a_card_takes_its_share_of_the_usage_wherever_it_goes() {
+    let owner = SERVER.sign_up();
+    let [first, second] = ["First", "Second"].map(|name| owner.deck(name));
+    let before = stored_bytes(&owner);
+    let tens_of_kilobytes = || ((stored_bytes(&owner) - before) / 10_000.0).round();
+    let padded = |bytes: usize| json!({"answer": "a", "padding": "x".repeat(bytes)});
+    let card = owner.card(with(qa(&first, "Why?"), "data", padded(100_000)));
+    let path = format!("/v1/cards/{card}");
+    assert_eq!(tens_of_kilobytes(), 10.0);
+    owner.patch(&path, json!({"deckId": second, "data": padded(200_000)})).ok();
+    owner.delete(&format!("/v1/decks/{first}")).ok();
+    assert_eq!(tens_of_kilobytes(), 20.0);
+    (0..30).for_each(|_| drop(owner.review(&card, "again", None).ok()));
+    assert_eq!(tens_of_kilobytes(), 21.0);
+    owner.delete(&path).ok();
+    assert_eq!(tens_of_kilobytes(), 0.0);
 }
 
 #[test]

@@ -179,15 +179,18 @@ async fn reseat(actor: &Member<impl LeastRole>, user_id: Uuid, role: Option<Role
             return Err(Error::new(Kind::Conflict, "owner_needed", detail));
         }
         sqlx::query!(
-            "with tokens as (delete from plugin_tokens where workspace_id = $1 and created_by = $2),
-                 links as (delete from invitations where workspace_id = $1 and created_by = $2)
-             delete from members where workspace_id = $1 and user_id = $2 and $3",
+            "with tokens as (delete from plugin_tokens where workspace_id = $1 and created_by = $2)
+             delete from invitations where workspace_id = $1 and created_by = $2",
             workspace_id,
             user_id,
-            role.is_none(),
         )
         .execute(&mut *transaction)
         .await?;
+    }
+    if role.is_none() {
+        sqlx::query!("delete from members where workspace_id = $1 and user_id = $2", workspace_id, user_id)
+            .execute(&mut *transaction)
+            .await?;
     }
     let action = if role.is_some() { Action::MemberChanged } else { Action::MemberRemoved };
     actor.record(&mut transaction, action.on_member(user_id, role)).await?;

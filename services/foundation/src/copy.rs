@@ -6,28 +6,24 @@ use sqlx::error::BoxDynError;
 use sqlx::postgres::{PgArgumentBuffer, PgCopyIn};
 use sqlx::{Encode, PgConnection, Postgres};
 
-use crate::heavy::Pace;
-
 /// The signature, then no flags and no header extension.
 const HEADER: &[u8] = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0";
 const TRAILER: &[u8] = &(-1_i16).to_be_bytes();
 const NULL_LENGTH: i32 = -1;
-static SEND_BYTES: std::sync::LazyLock<usize> =
-    std::sync::LazyLock::new(|| (crate::heavy::knob("K_SEND", 64) as usize) << 10);
+const SEND_BYTES: usize = 64 << 10;
 
 pub type Column<'a> = &'a (dyn Encode<'a, Postgres> + Sync);
 
 pub struct Copy<'c> {
     sink: PgCopyIn<&'c mut PgConnection>,
     unsent: PgArgumentBuffer,
-    pace: Pace,
 }
 
 impl<'c> Copy<'c> {
     pub async fn start(connection: &'c mut PgConnection, statement: &str) -> sqlx::Result<Self> {
         let mut unsent = PgArgumentBuffer::default();
         unsent.extend_from_slice(HEADER);
-        Ok(Self { sink: connection.copy_in_raw(statement).await?, unsent, pace: Pace::begin() })
+        Ok(Self { sink: connection.copy_in_raw(statement).await?, unsent })
     }
 
     pub fn row<'a>(
@@ -36,10 +32,9 @@ impl<'c> Copy<'c> {
     ) -> impl Future<Output = sqlx::Result<()>> + use<'a, 'c> {
         let encoded = encode_row(columns, &mut self.unsent).map_err(sqlx::Error::Encode);
         async move {
-            if self.unsent.len() >= *SEND_BYTES {
+            if self.unsent.len() >= SEND_BYTES {
                 self.sink.send(self.unsent.as_slice()).await?;
                 self.unsent.clear();
-                self.pace.give_way().await;
             }
             encoded
         }

@@ -157,8 +157,12 @@ pub(crate) async fn promptly<T>(work: impl Future<Output = Result<T>>) -> Result
 
 /// Whether the error says that the workspace was deleted under a write.
 pub(crate) fn lacks_workspace(error: &sqlx::Error) -> bool {
-    let constraint = error.as_database_error().and_then(|error| error.constraint());
-    constraint.is_some_and(|name| name.ends_with("_workspace_id_fkey"))
+    breaks_constraint(error, "_workspace_id_fkey")
+}
+
+/// Citus adds a number to a constraint's name, and passes on only the message of a worker's error.
+pub fn breaks_constraint(error: &sqlx::Error, part_of_name: &str) -> bool {
+    error.as_database_error().is_some_and(|error| error.message().contains(part_of_name))
 }
 
 /// Whether the error says that Postgres is away or overloaded, rather than that a statement is wrong.

@@ -95,9 +95,8 @@ impl Launcher {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.binary);
-        let inherited = std::env::vars_os().filter(|(name, _)| {
-            name == "PATH" || name.to_string_lossy().starts_with("K_") || name == "EXCERPTA_POSTGRES_BIN"
-        });
+        let inherited =
+            std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "EXCERPTA_POSTGRES_BIN");
         command.args(arguments).env_clear().envs(inherited).envs(self.settings.clone()).stdin(Stdio::null());
         command
     }

@@ -6,6 +6,7 @@ use excerpta_foundation::Result;
 use excerpta_foundation::caller::Caller;
 use excerpta_foundation::changes::{Changes, Locator, Run, Subject};
 use excerpta_foundation::copy::Copy;
+use excerpta_foundation::database::breaks_constraint;
 use excerpta_foundation::heavy::spawn_heavy;
 use sqlx::{Connection, PgConnection};
 use tokio::sync::mpsc;
@@ -285,7 +286,9 @@ fn in_background<T: Send + 'static>(
 
 fn is_overtaken(error: &sqlx::Error) -> bool {
     const SERIALIZATION_FAILURE: &str = "40001";
-    error.as_database_error().is_some_and(|error| {
-        error.is_unique_violation() || error.code().is_some_and(|code| code == SERIALIZATION_FAILURE)
-    })
+    let code = error.as_database_error().and_then(|error| error.code());
+    code.is_some_and(|code| code == SERIALIZATION_FAILURE)
+        || ["excerpt_locations_pkey", "sources_pkey", "sources_by_key"]
+            .iter()
+            .any(|key| breaks_constraint(error, key))
 }

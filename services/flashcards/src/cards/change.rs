@@ -26,7 +26,7 @@ pub async fn update(write: &mut Write<'_>, id: Uuid, guard: &Preconditions, chan
     let fresh = Card::new(write.workspace_id, old.position, now_ms(), changed);
     let card =
         Card { id, created_at: old.created_at, version: old.version + 1, made_from: old.made_from, ..fresh };
-    if card.deck_id != old.deck_id && !move_to(write, id, card.deck_id).await? {
+    if card.deck_id != old.deck_id && !move_to(write, &old, card.deck_id).await? {
         violations.add("/deckId", MUST_BE_A_DECK);
     }
     violations.into_result()?;
@@ -37,7 +37,8 @@ pub async fn update(write: &mut Write<'_>, id: Uuid, guard: &Preconditions, chan
     }
 
     sqlx::query!(
-        r#"update cards
+        r#"with deck as (update decks set card_bytes = card_bytes + $5 where workspace_id = $1 and id = $4)
+           update cards
            set (updated_at, version, type, difficulty, prompt, detail, data, "references", tags, cites) = (
                select updated_at, version, type, difficulty, prompt, detail, data, "references", tags, cites
                from (select ($3::cards).*) as changed
@@ -46,6 +47,8 @@ pub async fn update(write: &mut Write<'_>, id: Uuid, guard: &Preconditions, chan
         write.workspace_id,
         id,
         &card as &Card,
+        card.deck_id,
+        card.footprint() - old.footprint(),
     )
     .execute(&mut *write.connection)
     .await?;
@@ -90,9 +93,14 @@ fn without_blanks(card: Object<'_>, supplied: &JsonText) -> Option<String> {
 }
 
 /// Whether there is such a deck.
-async fn move_to(write: &mut Write<'_>, id: Uuid, deck: Uuid) -> Result<bool> {
-    let moved =
-        sqlx::query_scalar!(r#"select move_card($1, $2, $3) as "moved!""#, write.workspace_id, id, deck);
+async fn move_to(write: &mut Write<'_>, card: &Card, deck: Uuid) -> Result<bool> {
+    let moved = sqlx::query_scalar!(
+        r#"select move_card($1, $2, $3, $4) as "moved!""#,
+        write.workspace_id,
+        card.id,
+        card.footprint(),
+        deck
+    );
     Ok(moved.fetch_one(&mut *write.connection).await?)
 }
 
@@ -101,7 +109,7 @@ pub async fn delete(write: &mut Write<'_>, id: Uuid, guard: &Preconditions) -> R
     guard.check(card.revision())?;
     write.changes.add(Subject::Card, [id]);
     write.changes.add(Subject::Deck, [card.deck_id]);
-    sqlx::query!("select from leave_deck($1, $2)", write.workspace_id, id)
+    sqlx::query!("select from leave_deck($1, $2, $3)", write.workspace_id, id, card.footprint())
         .execute(&mut *write.connection)
         .await?;
     sqlx::query!("select from delete_card($1, $2)", write.workspace_id, id)

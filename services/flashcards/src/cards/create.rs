@@ -53,16 +53,20 @@ async fn place(write: &mut Write<'_>, cards: Vec<NewCard>, list: Option<&str>) -
 
 /// Gives the first new position in each of the cards' decks that exists.
 async fn take_positions(write: &mut Write<'_>, cards: &[NewCard]) -> Result<BTreeMap<Uuid, i64>> {
-    let mut arrivals = BTreeMap::<Uuid, i32>::new();
+    let mut arrivals = BTreeMap::<Uuid, (i32, i64)>::new();
     for card in cards {
-        *arrivals.entry(*card.deck_id.unwrap_or_default()).or_default() += 1;
+        let (count, bytes) = arrivals.entry(*card.deck_id.unwrap_or_default()).or_default();
+        *count += 1;
+        *bytes += card.footprint();
     }
-    let (decks, counts): (Vec<_>, Vec<_>) = arrivals.into_iter().unzip();
+    let (decks, (counts, bytes)): (Vec<_>, (Vec<_>, Vec<_>)) = arrivals.into_iter().unzip();
     let firsts = sqlx::query_scalar!(
-        "select take_positions($1, deck, count) from unnest($2::uuid[], $3::integer[]) as arrivals (deck, count)",
+        "select take_positions($1, deck, count, bytes)
+         from unnest($2::uuid[], $3::integer[], $4::bigint[]) as arrivals (deck, count, bytes)",
         write.workspace_id,
         &decks,
         &counts,
+        &bytes,
     );
     let firsts = firsts.fetch_all(&mut *write.connection).await?;
     write.changes.add(Subject::Deck, decks.iter().copied());

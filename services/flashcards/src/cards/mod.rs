@@ -65,6 +65,10 @@ impl Card {
         }
     }
 
+    fn footprint(&self) -> i64 {
+        content::footprint_of(self.bytes(), self.tags.len() + self.cites.len())
+    }
+
     pub fn bytes(&self) -> usize {
         content::bytes_of([&self.prompt, &self.data, &self.references], self.detail.as_ref(), &self.tags)
     }

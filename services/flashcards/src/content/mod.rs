@@ -99,6 +99,10 @@ impl NewCard {
         Some(read)
     }
 
+    pub fn footprint(&self) -> i64 {
+        footprint_of(self.bytes(), self.tags.len() + self.references.refs().count())
+    }
+
     fn bytes(&self) -> usize {
         bytes_of([&self.prompt, &self.data, &self.references.json], self.detail.as_ref(), &self.tags)
     }
@@ -107,6 +111,11 @@ impl NewCard {
 /// About what a card takes to store or send.
 pub fn bytes_of(parts: [&JsonText; 3], detail: Option<&JsonText>, tags: &[String]) -> usize {
     parts.into_iter().chain(detail).map(|part| part.as_str().len()).chain(tags.iter().map(String::len)).sum()
+}
+
+/// What a card counts for in the quota: its text, its row, and a row for each tag and ref.
+pub fn footprint_of(bytes: usize, links: usize) -> i64 {
+    i64::try_from(bytes + 350 + 150 * links).unwrap_or(i64::MAX)
 }
 
 fn too_large() -> String {

@@ -5,7 +5,8 @@ use excerpta_foundation::validation::{Validate, Violations};
 use excerpta_foundation::write::Write;
 use excerpta_foundation::{Error, Result};
 use serde::{Deserialize, Serialize};
-use sqlx::PgExecutor;
+use sqlx::{PgConnection, PgExecutor};
+use tokio::sync::OnceCell;
 use utoipa::ToSchema;
 
 const MAX_NEW_CARDS_PER_DAY: i32 = 9999;
@@ -52,13 +53,7 @@ pub async fn update(write: &mut Write<'_>, change: StudySettingsChange) -> Resul
     let mut settings = find(&mut *write.connection, write.caller).await?;
     settings.new_cards_per_day = change.new_cards_per_day.unwrap_or(settings.new_cards_per_day);
     if let Some(name) = change.time_zone {
-        let known = sqlx::query_scalar!(
-            r#"select name as "name!" from pg_timezone_names where lower(name) = lower($1)"#,
-            name
-        );
-        settings.time_zone = known.fetch_optional(&mut *write.connection).await?.ok_or_else(|| {
-            Error::invalid("/timeZone", "must be the name of a time zone, such as `Asia/Shanghai`")
-        })?;
+        settings.time_zone = time_zone_called(write.connection, &name).await?;
     }
     sqlx::query!(
         "insert into study_settings (workspace_id, user_id, new_cards_per_day, time_zone) values ($1, $2, $3, $4)
@@ -71,4 +66,15 @@ pub async fn update(write: &mut Write<'_>, change: StudySettingsChange) -> Resul
     .execute(&mut *write.connection)
     .await?;
     Ok(settings)
+}
+
+async fn time_zone_called(connection: &mut PgConnection, name: &str) -> Result<String> {
+    // To list them, Postgres reads every zone's file.
+    static NAMES: OnceCell<Vec<String>> = OnceCell::const_new();
+    let list =
+        || sqlx::query_scalar!(r#"select name as "name!" from pg_timezone_names"#).fetch_all(connection);
+    let known = NAMES.get_or_try_init(list).await?.iter().find(|known| known.eq_ignore_ascii_case(name));
+    known.cloned().ok_or_else(|| {
+        Error::invalid("/timeZone", "must be the name of a time zone, such as `Asia/Shanghai`")
+    })
 }

@@ -100,13 +100,9 @@ impl Plugin {
     }
 
     async fn record_use(&self) -> Result<()> {
-        sqlx::query!(
-            "update plugin_tokens set last_used_at = now() where workspace_id = $1 and id = $2",
-            self.tenant.workspace_id(),
-            self.token_id,
-        )
-        .execute(self.tenant.pool())
-        .await?;
+        sqlx::query!("select from record_token_use($1, $2)", self.tenant.workspace_id(), self.token_id,)
+            .execute(self.tenant.pool())
+            .await?;
         Ok(())
     }
 }

@@ -1,73 +1,55 @@
-//! Postgres has no priorities. So heavy work on it goes in slices, and rests between them while the node is busy.
+//! Postgres has no priorities. So heavy work that many small calls had to share the node with is followed by a rest.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::cores;
+use super::CORES;
 
-/// While the node is busy, all heavy work together gets one part in this many of the cores' time.
-static PARTS: LazyLock<u32> = LazyLock::new(|| super::knob("K_PARTS", 4));
-/// A node is busy from this many calls for each core, within one `WINDOW`.
-const BUSY_CALLS: u32 = 10;
-const WINDOW: Duration = Duration::from_millis(200);
-/// A slice that took longer was waiting, as for a lock.
-const LONGEST_SLICE: Duration = Duration::from_millis(50);
+/// A node is busy from this many calls a second for each core, which is about a fifth of what it can take.
+const BUSY_RATE: f64 = 125.0;
+/// While it is, all heavy work together gets this share of the cores' time.
+const SHARE: f64 = 1.0 / 16.0;
+/// Work that took long was perhaps waiting, as for a lock, and others should not pay for all of that.
+const LONGEST_REST: Duration = Duration::from_secs(2);
 
-static LOAD: LazyLock<Mutex<Load>> = LazyLock::new(|| {
-    let (cores, now) = (u32::try_from(cores()).unwrap_or(u32::MAX), Instant::now());
-    Mutex::new(Load { cores, window_start: now, calls: 0, busy_until: now, rest_until: now })
-});
+static CALLS: AtomicU64 = AtomicU64::new(0);
+static REST_UNTIL: LazyLock<Mutex<Instant>> = LazyLock::new(|| Mutex::new(Instant::now()));
 
-struct Load {
-    cores: u32,
-    window_start: Instant,
-    calls: u32,
-    busy_until: Instant,
-    rest_until: Instant,
+/// A piece of heavy work. Dropping it books the rest that the next must wait for.
+pub struct Piece {
+    start: Instant,
+    calls_before: u64,
 }
 
-/// Times the slices of one piece of heavy work.
-pub struct Pace {
-    slice_start: Instant,
+impl Piece {
+    pub async fn begin() -> Self {
+        let end_of_rest = *rest_until();
+        if end_of_rest > Instant::now() {
+            tokio::time::sleep_until(end_of_rest).await;
+        }
+        Self { start: Instant::now(), calls_before: CALLS.load(Ordering::Relaxed) }
+    }
 }
 
-impl Pace {
-    pub fn begin() -> Self {
-        Self { slice_start: Instant::now() }
-    }
-
-    /// Ends a slice, and rests if it is time to.
-    pub async fn give_way(&mut self) {
-        if let Some(end) = self.book_rest() {
-            tokio::time::sleep_until(end).await;
+impl Drop for Piece {
+    fn drop(&mut self) {
+        let (time, cores) = (self.start.elapsed(), *CORES as f64);
+        let calls_meanwhile = CALLS.load(Ordering::Relaxed) - self.calls_before;
+        if calls_meanwhile as f64 > BUSY_RATE * cores * time.as_secs_f64() {
+            let mut rest_until = rest_until();
+            let end = self.start.max(*rest_until) + time.div_f64(SHARE * cores);
+            *rest_until = end.min(Instant::now() + LONGEST_REST);
         }
-        self.slice_start = Instant::now();
-    }
-
-    fn book_rest(&self) -> Option<Instant> {
-        let (mut load, now) = (load(), Instant::now());
-        if load.busy_until < now {
-            return None;
-        }
-        let worked = (now - self.slice_start).min(LONGEST_SLICE);
-        load.rest_until = load.rest_until.max(now - worked) + worked * *PARTS / load.cores;
-        Some(load.rest_until).filter(|end| *end > now)
     }
 }
 
 pub(crate) fn count_call() {
-    let (mut load, now) = (load(), Instant::now());
-    if now > load.window_start + WINDOW {
-        (load.window_start, load.calls) = (now, 0);
-    }
-    load.calls += 1;
-    if load.calls >= BUSY_CALLS * load.cores {
-        load.busy_until = now + WINDOW;
-    }
+    CALLS.fetch_add(1, Ordering::Relaxed);
 }
 
-fn load() -> MutexGuard<'static, Load> {
-    LOAD.lock().unwrap_or_else(PoisonError::into_inner)
+fn rest_until() -> MutexGuard<'static, Instant> {
+    REST_UNTIL.lock().unwrap_or_else(PoisonError::into_inner)
 }

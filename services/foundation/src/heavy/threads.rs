@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use rayon_core::{Scope, ThreadPool, ThreadPoolBuilder};
 
-use super::cores;
+use super::CORES;
 use super::turn::MOST_TURNS;
 
 /// More than there are turns, so that a search or a sign-in does not wait for a large body.
 static THREADS: LazyLock<ThreadPool> = LazyLock::new(|| {
     ThreadPoolBuilder::new()
-        .num_threads(cores() + MOST_TURNS)
+        .num_threads(*CORES + MOST_TURNS)
         .thread_name(|_| "heavy".into())
         .start_handler(|_| lower_priority())
         .panic_handler(|_| {})
@@ -35,6 +35,6 @@ pub fn spawn_heavy(work: impl FnOnce() + Send + 'static) {
 /// To about a tenth of a usual thread's share. Elsewhere than on Linux, that would hold for the whole process.
 fn lower_priority() {
     if cfg!(target_os = "linux") {
-        rustix::process::nice(super::knob("K_NICE", 10).cast_signed()).ok();
+        rustix::process::nice(10).ok();
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::cores;
+use super::{CORES, Piece};
 use crate::Result;
 use crate::body::busy;
 
@@ -14,10 +14,11 @@ use crate::body::busy;
 pub(super) const MOST_TURNS: usize = 4;
 const MAX_WAIT: Duration = Duration::from_secs(60);
 
-static TURNS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(cores().clamp(2, MOST_TURNS)));
+static TURNS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new((*CORES).clamp(2, MOST_TURNS)));
 
 /// The right to do heavy work, until it is dropped. Wait for it before taking a connection.
 pub struct Turn {
+    _piece: Piece,
     _permit: SemaphorePermit<'static>,
 }
 
@@ -36,7 +37,7 @@ impl Turn {
 
     pub async fn wait() -> Result<Self> {
         match tokio::time::timeout(MAX_WAIT, TURNS.acquire()).await {
-            Ok(Ok(permit)) => Ok(Self { _permit: permit }),
+            Ok(Ok(permit)) => Ok(Self { _piece: Piece::begin().await, _permit: permit }),
             _ => Err(busy()),
         }
     }

@@ -5,7 +5,7 @@
 
 use excerpta_foundation::Result;
 use excerpta_foundation::changes::{Locator, Run, Subject};
-use excerpta_foundation::heavy::Pace;
+use excerpta_foundation::heavy::Piece;
 use sqlx::PgConnection;
 use uuid::Uuid;
 
@@ -17,8 +17,8 @@ use crate::corpus::Corpus;
 /// About 25,000 excerpts. A draft is stored once a load has taken it past this.
 const SEGMENT_BYTES: usize = 4 << 20;
 const STEP_BYTES: usize = 2 * SEGMENT_BYTES;
-static LOADED_AT_ONCE: std::sync::LazyLock<usize> =
-    std::sync::LazyLock::new(|| excerpta_foundation::heavy::knob("K_LOAD", 400) as usize);
+const LOADED_AT_ONCE: usize = 200;
+const HEAVY_DOCUMENTS: usize = 2000;
 
 pub struct Update<'a> {
     transaction: &'a mut PgConnection,
@@ -27,6 +27,8 @@ pub struct Update<'a> {
     segments: Vec<Segment>,
     draft: Draft,
     bytes_stored: usize,
+    /// Not in a purge, which a caller waits for.
+    gives_way: bool,
 }
 
 struct Segment {
@@ -68,7 +70,15 @@ impl<'a> Update<'a> {
                 has_new_dead: false,
             });
         }
-        Ok(Self { transaction, workspace_id, corpus, segments, draft: Draft::default(), bytes_stored: 0 })
+        Ok(Self {
+            transaction,
+            workspace_id,
+            corpus,
+            segments,
+            draft: Draft::default(),
+            bytes_stored: 0,
+            gives_way: true,
+        })
     }
 
     /// Indexes what the first of the runs name, in place of what was there. It gives how many of them it took:
@@ -101,6 +111,7 @@ impl<'a> Update<'a> {
         sorted_groups: &[Uuid],
         is_erased: impl Fn(&Locator) -> bool,
     ) -> Result<()> {
+        self.gives_way = false;
         let found =
             self.find(|range| has_between(sorted_groups, range.map(|it| it.group)), is_erased).await?;
         let mut holders: Vec<Uuid> = found.iter().map(|(segment, _)| self.segments[*segment].id).collect();
@@ -170,16 +181,14 @@ impl<'a> Update<'a> {
     }
 
     async fn add(&mut self, locators: &[Locator]) -> Result<()> {
-        let mut pace = Pace::begin();
-        for locators in locators.chunks(*LOADED_AT_ONCE) {
+        let is_heavy = locators.len() > HEAVY_DOCUMENTS && self.gives_way;
+        for locators in locators.chunks(LOADED_AT_ONCE) {
+            let _piece = if is_heavy { Some(Piece::begin().await) } else { None };
             let draft = &mut self.draft;
             (self.corpus.load)(self.transaction, self.workspace_id, locators, &mut |document| {
                 draft.add(document)
             })
             .await?;
-            if locators.len() == *LOADED_AT_ONCE {
-                pace.give_way().await;
-            }
             if draft.bytes >= SEGMENT_BYTES {
                 self.bytes_stored += draft.bytes;
                 std::mem::take(draft).store(self.transaction, self.workspace_id, self.corpus.subject).await?;
