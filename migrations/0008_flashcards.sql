@@ -119,11 +119,14 @@ create view live_card_sessions as
 
 -- Makes a lapse final: before a new session opens, and when an installation changes.
 create function cancel_lapsed_sessions(workspace uuid, plugin text) returns void language plpgsql as $$
+declare
+    lapsed uuid;
 begin
-    perform from live_card_sessions where workspace_id = workspace and plugin_id = plugin;
-    if not found then
-        update card_sessions set status = 'cancelled'
-        where workspace_id = workspace and plugin_id = plugin and status = 'open';
+    select id into lapsed from card_sessions session
+    where workspace_id = workspace and plugin_id = plugin and status = 'open'
+        and not exists (select from live_card_sessions where workspace_id = workspace and id = session.id);
+    if found then
+        update card_sessions set status = 'cancelled' where workspace_id = workspace and id = lapsed and status = 'open';
     end if;
 end
 $$;

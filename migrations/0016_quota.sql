@@ -3,7 +3,7 @@
 -- Null means the site's setting.
 alter table workspaces add quota_megabytes integer;
 
--- About what a workspace takes in Postgres: its values as they are stored, and a round figure for each
+-- About what a workspace takes in Postgres: its values as stored, or for cards as sent, and a round figure for each
 -- row with its index entries. It reads a row for 64 excerpts, and none for a card or a review.
 create function stored_bytes_of(workspace uuid) returns bigint language plpgsql stable as $$
 begin

@@ -37,15 +37,16 @@ pub fn run(options: &Options) {
         .serve();
     let tenants = furnish(&server, options);
     let length = Duration::from_secs(options.seconds);
-    let drive = |rate, length| drive(&server, &tenants, options.seed, rate, length);
+    let drive =
+        |phase: u64, rate, length| drive(&server, &tenants, options.seed ^ (phase << 32), rate, length);
 
     let trial = Duration::from_secs(20);
-    let capacity = drive(None, trial).len() as f64 / trial.as_secs_f64();
+    let capacity = drive(0, None, trial).len() as f64 / trial.as_secs_f64();
     server.wait_for_indexer("true");
     println!(
         "the machine takes {capacity:.0} calls a second; they now come at half of that, beside it for {length:?}"
     );
-    let quiet = drive(Some(capacity / 2.0), length.min(LONGEST_ALONE));
+    let quiet = drive(1, Some(capacity / 2.0), length.min(LONGEST_ALONE));
 
     let is_over = AtomicBool::new(false);
     let (beside, batches, memory) = thread::scope(|scope| {
@@ -57,7 +58,7 @@ pub fn run(options: &Options) {
             };
             (0..10).filter_map(sample).collect::<Vec<_>>()
         });
-        let beside = scope.spawn(|| drive(Some(capacity / 2.0), length)).join();
+        let beside = scope.spawn(|| drive(2, Some(capacity / 2.0), length)).join();
         is_over.store(true, Ordering::Relaxed);
         (beside.unwrap(), batches.join().unwrap(), memory.join().unwrap())
     });
@@ -85,19 +86,21 @@ pub fn throughput(options: &Options) {
     let tenants = furnish(&server, options);
     // Neither side indexes, so searches scan the edits on both.
     server.sql("update change_logs set index_due_at = 'infinity'");
-    let stream = |number: usize| {
-        let (client, mut random) = (server.client(), StdRng::seed_from_u64(options.seed ^ number as u64));
+    // Each pass has a seed of its own, or the second would send notes that are already stored.
+    let stream = |pass: usize, number: usize| {
+        let (client, mut random) =
+            (server.client(), StdRng::seed_from_u64(options.seed ^ (pass * STREAMS + number) as u64));
         let own = tenants.chunks(TENANTS / STREAMS).nth(number).unwrap();
         for kind in (0..KINDS.len()).cycle().take(CALLS_OF_A_STREAM) {
             own.choose(&mut random).unwrap().call(&client, kind, &mut random);
         }
     };
-    let postgres = replay::time(&server, stream);
+    let postgres = replay::time(&server, |number| stream(0, number));
     server.sql("update change_logs set index_due_at = now()");
     server.wait_for_indexer("true");
     server.sql("update change_logs set index_due_at = 'infinity'; checkpoint");
     let (service, ()) = timed(|| {
-        thread::scope(|scope| (0..STREAMS).for_each(|number| _ = scope.spawn(move || stream(number))))
+        thread::scope(|scope| (0..STREAMS).for_each(|number| _ = scope.spawn(move || stream(1, number))))
     });
     let [service, postgres] =
         [service, postgres].map(|time| (STREAMS * CALLS_OF_A_STREAM) as f64 / time.as_secs_f64());
@@ -170,7 +173,7 @@ impl Tenant {
             _ => as_user("POST", format!("/v1/cards/{}/reviews", self.cards.choose(random).unwrap()))
                 .json(&json!({"rating": "good"})),
         };
-        assert!(answer.status < 300, "{}", answer.text());
+        assert!(answer.status < 300 && (kind != 0 || answer.counts() == [0, 5, 0, 0]), "{}", answer.text());
     }
 }
 

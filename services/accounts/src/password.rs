@@ -4,11 +4,11 @@ use anyhow::Context;
 use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
-use excerpta_foundation::heavy::run_heavy;
 use excerpta_foundation::text::TextRule;
 use excerpta_foundation::{Result, text_rules};
 use sqlx::PgConnection;
 use tokio::sync::Semaphore;
+use tokio::task::block_in_place;
 use uuid::Uuid;
 
 text_rules! {
@@ -21,7 +21,7 @@ static HASHERS: Semaphore = Semaphore::const_new(2);
 
 pub async fn hash(password: &str) -> Result<String> {
     let _hasher = HASHERS.acquire().await;
-    let hash = run_heavy(true, || Argon2::default().hash_password(password.as_bytes()));
+    let hash = block_in_place(|| Argon2::default().hash_password(password.as_bytes()));
     Ok(hash.context("hashing a password")?.to_string())
 }
 
@@ -32,7 +32,7 @@ pub async fn matches(password: &str, stored_hash: Option<&str>) -> Result<bool> 
     };
     let stored_hash = PasswordHash::new(stored_hash).context("reading a password hash")?;
     let _hasher = HASHERS.acquire().await;
-    let verdict = run_heavy(true, || Argon2::default().verify_password(password.as_bytes(), &stored_hash));
+    let verdict = block_in_place(|| Argon2::default().verify_password(password.as_bytes(), &stored_hash));
     Ok(verdict.is_ok())
 }
 

@@ -21,16 +21,16 @@ pub fn form(text: &str) {
     if let Ok(sent) = serde_json::from_str::<Value>(text)
         && !text.contains("\\u0000")
     {
-        assert_eq!(repaired.ok(), Some(sent));
+        assert_eq!(repaired.as_ref().ok(), Some(&sent));
     }
-    let refused = read_fields(text, |object| {
+    let unknown = read_fields(text, |object| {
         object.allow_only(&[], &[]);
-        object
-            .fields()
-            .for_each(|(_, field)| drop(field.list_of(100, |entry| entry.refuse::<()>("is refused"))));
-        None::<()>
+        Some(())
     });
-    assert!(refused.is_err());
+    // A pointer cuts a long name short.
+    if let (Err(unknown), Ok(repaired), ..200) = (unknown, &repaired, text.len()) {
+        assert!(unknown.iter().all(|violation| repaired.pointer(&violation.pointer).is_some()));
+    }
     json::is_deeper_than(text, 3);
 }
 

@@ -1,11 +1,11 @@
 //! How much a workspace may store.
 //!
 //! Measuring a workspace reads much of it, so a node does not do that for each write. It takes a part of the
-//! room that it found as its allowance, and measures again when that is spent.
+//! room that it found as its allowance, and measures again when that is spent or old.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use sqlx::PgConnection;
@@ -22,6 +22,8 @@ const MEGABYTE: i64 = 1_000_000;
 const PARTS_OF_THE_ROOM: i64 = 8;
 /// In times what it took. A plugin that keeps trying must not keep the database measuring.
 const REST_AFTER_MEASURING: u32 = 10;
+/// So that a quota which the operator has lowered takes hold.
+const ALLOWANCE_LASTS: Duration = Duration::from_secs(60);
 const REMEMBERED_WORKSPACES: usize = 200_000;
 
 pub struct Quota {
@@ -30,7 +32,7 @@ pub struct Quota {
 }
 
 enum Standing {
-    Allowance(i64),
+    Allowance { bytes: i64, until: Instant },
     Full { usage: Usage, until: Instant },
 }
 
@@ -66,7 +68,9 @@ impl Quota {
     ) -> Result<()> {
         let bytes = i64::try_from(bytes).unwrap_or(i64::MAX);
         match self.standings().get_mut(&workspace_id) {
-            Some(Standing::Allowance(allowance)) if *allowance >= bytes => {
+            Some(Standing::Allowance { bytes: allowance, until })
+                if *allowance >= bytes && Instant::now() < *until =>
+            {
                 *allowance -= bytes;
                 return Ok(());
             }
@@ -80,7 +84,8 @@ impl Quota {
         let (standing, verdict) = match usage.room() - bytes {
             // A workspace that is nearly full is not measured for every write.
             room @ 0.. => {
-                (Standing::Allowance((room / PARTS_OF_THE_ROOM).max(usage.quota_bytes / 1000)), Ok(()))
+                let bytes = (room / PARTS_OF_THE_ROOM).max(usage.quota_bytes / 1000);
+                (Standing::Allowance { bytes, until: started + ALLOWANCE_LASTS }, Ok(()))
             }
             _ => (
                 Standing::Full { usage, until: started + started.elapsed() * REST_AFTER_MEASURING },

@@ -171,8 +171,8 @@ fn outline_and_items<'a>(
 ) -> Result<(Outline<'a>, Vec<Option<Item>>)> {
     let (sender, receiver) = mpsc::channel();
     let read = |group: &Group<'_>| sender.send(item::read_group(group, verb.list(), ids)).unwrap_or_default();
-    let outline = heavy::fan_out(|scope| {
-        let outline = Outline::of(body, verb, violations, &|group| scope.spawn(move |_| read(&group)));
+    let outline = heavy::fan_out(|jobs| {
+        let outline = Outline::of(body, verb, violations, &|group| jobs.add(move || read(&group)));
         outline.inspect(|outline| read(&outline.last_group))
     })?;
 

@@ -38,10 +38,10 @@ pub fn read(text: &str) -> Result<Vec<NewCard>> {
     let (mut all, bytes) = (Group::default(), AtomicUsize::new(0));
     let (first, rest) = sent.split_at(sent.len().min(GROUP_SIZE));
     let mut later: Vec<Group> = rest.chunks(GROUP_SIZE).map(|_| Group::default()).collect();
-    heavy::fan_out(|scope| {
+    heavy::fan_out(|jobs| {
         for (number, (group, sent)) in (1..).zip(later.iter_mut().zip(rest.chunks(GROUP_SIZE))) {
             let bytes = &bytes;
-            scope.spawn(move |_| group.read(sent, number * GROUP_SIZE, bytes));
+            jobs.add(move || group.read(sent, number * GROUP_SIZE, bytes));
         }
         all.read(first, 0, &bytes);
     });

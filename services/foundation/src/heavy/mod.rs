@@ -6,7 +6,7 @@ mod turn;
 
 use std::sync::LazyLock;
 
-pub use self::pace::Piece;
+pub use self::pace::Slice;
 pub(crate) use self::pace::count_call;
 pub use self::threads::{fan_out, run_heavy, spawn_heavy};
 pub use self::turn::Turn;

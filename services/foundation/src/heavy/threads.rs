@@ -7,7 +7,7 @@ use rayon_core::{Scope, ThreadPool, ThreadPoolBuilder};
 use super::CORES;
 use super::turn::MOST_TURNS;
 
-/// More than there are turns, so that a search or a sign-in does not wait for a large body.
+/// More than there are turns, so that a search does not wait for a large body.
 static THREADS: LazyLock<ThreadPool> = LazyLock::new(|| {
     ThreadPoolBuilder::new()
         .num_threads(*CORES + MOST_TURNS)
@@ -23,9 +23,23 @@ pub fn run_heavy<T: Send>(is_heavy: bool, work: impl FnOnce() -> T + Send) -> T 
     if is_heavy { tokio::task::block_in_place(|| THREADS.install(work)) } else { work() }
 }
 
-/// Runs `work` here, and what it spawns on other cores.
-pub fn fan_out<'a, T>(work: impl FnOnce(&Scope<'a>) -> T) -> T {
-    THREADS.in_place_scope(work)
+/// Runs `work` here. If that is within heavy work, its jobs go to other cores; light work waits for no thread.
+pub fn fan_out<'a, T>(work: impl FnOnce(Jobs<'_, 'a>) -> T) -> T {
+    match rayon_core::current_thread_index() {
+        Some(_) => THREADS.in_place_scope(|scope| work(Jobs(Some(scope)))),
+        None => work(Jobs(None)),
+    }
+}
+
+pub struct Jobs<'s, 'a>(Option<&'s Scope<'a>>);
+
+impl<'a> Jobs<'_, 'a> {
+    pub fn add(&self, job: impl FnOnce() + Send + 'a) {
+        match self.0 {
+            Some(scope) => scope.spawn(|_| job()),
+            None => job(),
+        }
+    }
 }
 
 pub fn spawn_heavy(work: impl FnOnce() + Send + 'static) {

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::{CORES, Piece};
+use super::CORES;
+use super::pace::Piece;
 use crate::Result;
 use crate::body::busy;
 

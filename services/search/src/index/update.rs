@@ -5,7 +5,7 @@
 
 use excerpta_foundation::Result;
 use excerpta_foundation::changes::{Locator, Run, Subject};
-use excerpta_foundation::heavy::Piece;
+use excerpta_foundation::heavy::Slice;
 use sqlx::PgConnection;
 use uuid::Uuid;
 
@@ -183,8 +183,7 @@ impl<'a> Update<'a> {
     async fn add(&mut self, locators: &[Locator]) -> Result<()> {
         let is_heavy = locators.len() > HEAVY_DOCUMENTS && self.gives_way;
         for locators in locators.chunks(LOADED_AT_ONCE) {
-            let _piece = if is_heavy { Some(Piece::begin().await) } else { None };
-            let draft = &mut self.draft;
+            let (slice, draft) = (Slice::begin(), &mut self.draft);
             (self.corpus.load)(self.transaction, self.workspace_id, locators, &mut |document| {
                 draft.add(document)
             })
@@ -192,6 +191,9 @@ impl<'a> Update<'a> {
             if draft.bytes >= SEGMENT_BYTES {
                 self.bytes_stored += draft.bytes;
                 std::mem::take(draft).store(self.transaction, self.workspace_id, self.corpus.subject).await?;
+            }
+            if is_heavy {
+                slice.give_way().await;
             }
         }
         Ok(())

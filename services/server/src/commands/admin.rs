@@ -48,7 +48,7 @@ impl Task {
             }
             Self::SetQuota { workspace, megabytes } => {
                 site::set_quota(database, workspace, megabytes).await?;
-                "The quota is set.".into()
+                "The quota is set. Running nodes follow it within a minute.".into()
             }
             Self::ResetSecret => {
                 site::reset_secret(database, &storage::secret(settings)?).await?;
