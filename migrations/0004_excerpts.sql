@@ -82,7 +82,7 @@ create type excerpt_marks as (ref uuid, hidden boolean, tags text[]);
 create table syncs (
     workspace_id uuid not null,
     id uuid not null,
-    -- A plugin's token made it, or else a member did, by undoing another sync.
+    -- A plugin's token made it, or else a member did, by an import or by undoing another sync.
     token_id uuid,
     user_id uuid,
     undoes uuid,

@@ -26,12 +26,13 @@ create type location_write as (ref uuid, source_id uuid, block integer);
 
 create type sync_counts as (inserted integer, updated integer, deleted integer, moved integer);
 
--- A plan that another write has overtaken fails with serialization_failure or unique_violation.
+-- A plan that another write has overtaken fails with serialization_failure or unique_violation. Plans with one
+-- revision add up to one sync, if no two touch the same excerpt.
 create function store_plan(
     workspace uuid,
     plugin text,
     token uuid,
-    undoer uuid,
+    member uuid,
     undone uuid,
     new_revision uuid,
     -- Null if no excerpt changes. Otherwise the new revision is also the sync's id.
@@ -75,12 +76,15 @@ begin
 
         if source.steps is not null then
             is_mass_removal := is_mass_removal or is_most(source.lost, source.live_before);
-            insert into sync_changes
+            insert into sync_changes as earlier
                 (workspace_id, sync_id, source_id, live_before, live_after, lost, steps, details)
             values (
                 workspace, new_revision, source.id,
                 source.live_before, source.live_count, source.lost, source.steps, source.details
-            );
+            )
+            on conflict (workspace_id, sync_id, source_id) do update set
+                live_after = excluded.live_after, lost = earlier.lost + excluded.lost,
+                steps = earlier.steps || excluded.steps, details = coalesce(earlier.details, excluded.details);
         end if;
     end loop;
 
@@ -109,13 +113,31 @@ begin
     insert into text_chunks (workspace_id, source_id, number, compressed)
     select workspace, * from unnest(chunks);
 
-    insert into syncs (
+    insert into syncs as earlier (
         workspace_id, id, plugin_id, token_id, user_id, undoes, is_mass_removal,
         inserted, updated, deleted, moved
     ) values (
-        workspace, new_revision, plugin, token, undoer, undone, is_mass_removal,
+        workspace, new_revision, plugin, token, member, undone, is_mass_removal,
         counts.inserted, counts.updated, counts.deleted, counts.moved
-    );
+    )
+    on conflict (workspace_id, id) do update set
+        inserted = earlier.inserted + excluded.inserted, updated = earlier.updated + excluded.updated,
+        moved = earlier.moved + excluded.moved, is_mass_removal = earlier.is_mass_removal or excluded.is_mass_removal;
     perform log_changes(workspace, runs);
+end
+$$;
+
+-- Gives imported marks to the excerpts that have none of the user's, and returns their refs.
+create function mark_unmarked(workspace uuid, imported excerpt_marks[]) returns setof uuid language plpgsql as $$
+declare
+    marks excerpt_marks;
+begin
+    foreach marks in array imported loop
+        update excerpt_locations set hidden = marks.hidden, tags = marks.tags
+        where workspace_id = workspace and ref = marks.ref and tags is null;
+        if found then
+            return next marks.ref;
+        end if;
+    end loop;
 end
 $$;

@@ -8,6 +8,7 @@ mod cards;
 mod catalog;
 mod contender;
 mod crowd;
+mod exchange;
 mod history;
 mod load;
 mod postgres;
@@ -70,6 +71,8 @@ enum Scenario {
     Crowd,
     /// A paged replace, an undo, an erasure and the feed, beside a replace
     History,
+    /// Imports of 500 books beside a first sync, and exports of a million excerpts
+    Exchange,
     /// Searches beside an ILIKE scan, and the indexer beside a flow of syncs
     Search,
     /// Cards through the service, beside one plain statement
@@ -113,6 +116,7 @@ fn main() {
             Scenario::Scale => scale::run(&options),
             Scenario::Crowd => crowd::run(&options),
             Scenario::History => history::run(&options),
+            Scenario::Exchange => exchange::run(&options),
             Scenario::Search => search::run(&options),
             Scenario::Cards => cards::run(&options),
             Scenario::Catalog => catalog::run(&options),

@@ -9,6 +9,8 @@ static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expec
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let parse: fn(&str) = match PARSER.as_str() {
         "package" => return excerpta_plugins::fuzzing::package(bytes),
+        "csv" | "export" | "kindle" | "koreader" => return excerpta_exchange::fuzzing::file(bytes),
+        "cell" => excerpta_exchange::fuzzing::cell,
         "card" => excerpta_flashcards::fuzzing::card,
         "cloze" => excerpta_flashcards::fuzzing::cloze,
         "form" => excerpta_foundation::fuzzing::form,

@@ -2,7 +2,7 @@
 //!
 //! A sync goes `batch` (parse and validate) → `store::survey` (read what is there) → `plan` (a pure
 //! diff) → `store::write`, and `sync` leads it through them. `roster` and `chunks` are the two
-//! stored formats. A paged `replacement` and an undo in `history` end in the same writer.
+//! stored formats. A paged `replacement`, an `import` and an undo in `history` end in the same writer.
 
 mod batch;
 mod chunks;
@@ -10,6 +10,7 @@ pub mod erasure;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 mod history;
+pub mod import;
 mod items;
 mod lookup;
 mod marks;
@@ -18,7 +19,7 @@ mod provider;
 mod replacement;
 mod roster;
 mod routes;
-mod rules;
+pub mod rules;
 mod search;
 mod shelf;
 mod source;
@@ -26,9 +27,12 @@ mod store;
 mod sync;
 
 pub use history::expiry::expire_syncs;
-pub use lookup::{Excerpt, Item, find, missing_among};
+pub use lookup::{Excerpt, Item, find, missing_among, sources_of};
 pub use replacement::forget_expired_replacements;
 pub use routes::schemas::excerpt_example;
 pub use routes::{LibrarySourcePath, Options, routes};
 pub use search::EXCERPTS;
 pub use shelf::LibraryPaging;
+pub use source::Details;
+pub use store::located::Holder;
+pub use store::walk::{Walk, Walked};

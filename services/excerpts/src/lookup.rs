@@ -160,15 +160,7 @@ pub async fn missing_among(
     refs: Vec<Uuid>,
     of_plugin: Option<&str>,
 ) -> Result<Vec<Uuid>> {
-    let sources = sqlx::query_scalar!(
-        r#"select array(
-               select (select source_id from excerpt_locations where workspace_id = $1 and ref = wanted)
-               from unnest($2::uuid[]) as wanted
-           ) as "sources!: Vec<Option<Uuid>>""#,
-        workspace_id,
-        &refs,
-    );
-    let sources = sources.fetch_one(&mut *connection).await?;
+    let sources = sources_of(connection, workspace_id, &refs).await?;
     let mut reachable: HashSet<Uuid> = sources.iter().flatten().copied().collect();
     if let Some(plugin_id) = of_plugin {
         let own = sqlx::query_scalar!(
@@ -183,4 +175,21 @@ pub async fn missing_among(
     let missing =
         refs.into_iter().zip(sources).filter(|(_, source)| source.is_none_or(|id| !reachable.contains(&id)));
     Ok(missing.map(|(excerpt, _)| excerpt).collect())
+}
+
+/// For each ref, the id of the source that holds it.
+pub async fn sources_of(
+    connection: &mut PgConnection,
+    workspace_id: Uuid,
+    refs: &[Uuid],
+) -> Result<Vec<Option<Uuid>>> {
+    let sources = sqlx::query_scalar!(
+        r#"select array(
+               select (select source_id from excerpt_locations where workspace_id = $1 and ref = wanted)
+               from unnest($2::uuid[]) as wanted
+           ) as "sources!: Vec<Option<Uuid>>""#,
+        workspace_id,
+        refs,
+    );
+    Ok(sources.fetch_one(connection).await?)
 }

@@ -67,62 +67,64 @@ enum Found {
 }
 
 impl Plan {
-    pub fn new(Survey { mut target, mut others }: Survey, batch: &Batch) -> Self {
+    pub fn new(Survey { target, others }: Survey, batch: &Batch) -> Self {
+        Self::spanning(vec![target], others, batch)
+    }
+
+    /// There is a target for each of the batch's parts.
+    pub fn spanning(mut targets: Vec<Roster>, mut others: Vec<Roster>, batch: &Batch) -> Self {
         let mut counts = Counts::default();
-        let mut layout = Layout::after(&target.source);
+        let mut layouts: Vec<_> = targets.iter().map(|target| Layout::after(&target.source)).collect();
         let mut found = vec![Found::Nowhere; batch.items().len()];
 
-        target.revise(|stored| {
-            let revised = match batch.wish_for(stored.excerpt) {
-                Wish::Keep => stored,
-                Wish::Remove => with_removed(stored, true),
-                Wish::Write(index) => {
-                    found[index] = Found::Here;
-                    match &batch.items()[index] {
-                        item if item.digest == stored.digest => with_removed(stored, false),
-                        item => new_entry(item, &mut layout),
+        for ((target, layout), part) in targets.iter_mut().zip(&mut layouts).zip(batch.parts()) {
+            target.revise(|stored| {
+                let revised = match batch.wish_for(stored.excerpt) {
+                    Wish::Remove => with_removed(stored, true),
+                    Wish::Write(index) if part.items.contains(&index) => {
+                        found[index] = Found::Here;
+                        match &batch.items()[index] {
+                            item if item.digest == stored.digest => with_removed(stored, false),
+                            item => new_entry(item, layout),
+                        }
                     }
-                }
-            };
-            counts.add_revision(stored, revised);
-            Some(revised)
-        });
+                    wish => stays(wish, &mut found).then_some(stored)?,
+                };
+                counts.add_revision(stored, revised);
+                Some(revised)
+            });
+        }
 
         for other in &mut others {
-            other.revise(|stored| match batch.wish_for(stored.excerpt) {
-                Wish::Keep | Wish::Remove => Some(stored),
-                Wish::Write(index) => {
-                    found[index] = Found::Elsewhere;
-                    None
-                }
-            });
+            other.revise(|stored| stays(batch.wish_for(stored.excerpt), &mut found).then_some(stored));
         }
         others.retain(|other| !other.changes().is_empty());
         for origin in &mut others {
             origin.source.fingerprint = None;
         }
 
-        let (mut added, mut relocated) = (Vec::new(), Vec::new());
-        for (item, found) in batch.items().iter().zip(found).filter(|(_, found)| *found != Found::Here) {
-            let arrival = Arrival {
-                excerpt: item.excerpt,
-                source_id: target.source.id,
-                block: target.append(new_entry(item, &mut layout)),
-            };
-            counts.inserted += 1;
-            if found == Found::Elsewhere {
-                counts.moved += 1;
-                relocated.push(arrival);
-            } else {
-                added.push(arrival);
+        let (mut added, mut relocated, mut chunks) = (Vec::new(), Vec::new(), Vec::new());
+        for ((target, mut layout), part) in targets.iter_mut().zip(layouts).zip(batch.parts()) {
+            for index in part.items.clone().filter(|index| found[*index] != Found::Here) {
+                let item = &batch.items()[index];
+                let block =
+                    target.append(with_removed(new_entry(item, &mut layout), batch.is_archived(item)));
+                let arrival = Arrival { excerpt: item.excerpt, source_id: target.source.id, block };
+                counts.inserted += 1;
+                if found[index] == Found::Elsewhere {
+                    counts.moved += 1;
+                    relocated.push(arrival);
+                } else {
+                    added.push(arrival);
+                }
             }
+            target.source.details = batch.details_after(part, &target.source.details);
+            target.source.chunk_count = layout.chunk_count;
+            target.source.fingerprint = batch.fingerprint();
+            chunks.extend(layout.chunks);
         }
-
-        target.source.details = batch.details_after(&target.source.details);
-        target.source.chunk_count = layout.chunk_count;
-        target.source.fingerprint = batch.fingerprint();
-        others.insert(0, target);
-        Self { counts, rosters: others, chunks: layout.chunks, added, relocated }
+        targets.extend(others);
+        Self { counts, rosters: targets, chunks, added, relocated }
     }
 
     /// `rosters` must hold each excerpt where it is, and each place that one returns to.
@@ -181,6 +183,16 @@ impl Counts {
             *if revised.state.removed { &mut self.deleted } else { &mut self.updated } += 1;
         }
     }
+}
+
+/// Whether an excerpt stays in a source that the batch does not write it to.
+fn stays(wish: Wish, found: &mut [Found]) -> bool {
+    match wish {
+        Wish::Keep | Wish::Remove => {}
+        Wish::Archive(index) => found[index] = Found::Here,
+        Wish::Write(index) => found[index] = Found::Elsewhere,
+    }
+    !matches!(wish, Wish::Write(_))
 }
 
 fn with_removed(entry: Entry, removed: bool) -> Entry {

@@ -81,6 +81,10 @@ impl Roster {
         Self { stored_details: source.details.clone(), source, blocks, changes: Vec::new() }
     }
 
+    pub fn unwritten(id: Uuid, key: &str) -> Self {
+        Self::new(Source { id, key: key.into(), ..Source::default() }, Vec::new())
+    }
+
     /// Whether a source that is already stored gets another title, author or URL.
     pub fn is_renamed(&self) -> bool {
         self.source.revision.is_some() && self.stored_details != self.source.details
@@ -92,6 +96,13 @@ impl Roster {
 
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
         self.blocks.iter().flat_map(|block| block.places.iter().flatten().copied())
+    }
+
+    pub fn locators(&self) -> impl Iterator<Item = Locator> {
+        let places = self.blocks.iter().flat_map(|block| (block.first_place()..).zip(&block.places));
+        places.filter_map(|(place, entry)| {
+            Some(Locator { group: self.source.id, place, id: entry.as_ref()?.excerpt })
+        })
     }
 
     /// Puts in each entry's place what `decide` gives for it.

@@ -2,6 +2,7 @@
 
 use excerpta_foundation::text::{TextRule, WEB_URL};
 use excerpta_foundation::text_rules;
+use excerpta_foundation::validation::Violations;
 
 /// For `items`, and for `upsert` and `remove` together.
 pub const MAX_ENTRIES: u16 = 20_000;
@@ -39,4 +40,13 @@ text_rules! {
     pub Color = TextRule::up_to(50);
     /// The name that users see beside this plugin's excerpts.
     pub Label = TextRule::up_to(100).not_blank();
+}
+
+pub fn check_provider(label: &str, open_url: Option<&str>, violations: &mut Violations) {
+    violations.check("/label", Label::RULE.check(label));
+    violations.check("/openUrl", WebUrl::RULE.check_optional(open_url));
+    let uses = |placeholder| open_url.map_or(0, |template| template.matches(placeholder).count());
+    if uses("{sourceKey}").max(uses("{externalId}")) > 2 {
+        violations.add("/openUrl", "must have `{sourceKey}` and `{externalId}` at most twice each");
+    }
 }

@@ -15,6 +15,7 @@ mod review;
 mod routes;
 mod rules;
 mod sessions;
+pub mod transfer;
 
 pub use action::TO_FLASHCARD;
 pub use cards::CARDS;

@@ -80,6 +80,10 @@ impl Changes {
         }
     }
 
+    pub fn append(&mut self, later: Self) {
+        self.0.extend(later.0);
+    }
+
     /// For changes that the search index need not hear of.
     pub fn only_for_the_feed(mut self) -> Self {
         self.0.iter_mut().for_each(|run| run.is_searched = false);

@@ -65,6 +65,15 @@ impl Error {
         Self::violating(vec![Violation { pointer: pointer.into(), detail: detail.into() }])
     }
 
+    /// For a body that has no fields to point at. `cause` is a sentence.
+    pub fn unprocessable(code: &'static str, cause: String) -> Self {
+        Self::new(
+            Kind::Invalid(vec![Violation { pointer: String::new(), detail: cause.clone() }]),
+            code,
+            cause,
+        )
+    }
+
     /// Whether the service is sound and has decided against the request, rather than failed at it.
     pub fn is_refusal(&self) -> bool {
         self.cause.is_none()

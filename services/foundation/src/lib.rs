@@ -27,6 +27,7 @@ pub mod secret;
 pub mod tags;
 pub mod text;
 pub mod throttle;
+pub mod transfer;
 pub mod validation;
 pub mod write;
 

@@ -4,7 +4,7 @@ use crate::body::Field;
 use crate::text::TextRule;
 use crate::text_rules;
 
-const MAX_TAGS: usize = 50;
+pub const MAX_TAGS: usize = 50;
 
 text_rules! {
     /// Groups cards across decks, or excerpts across sources. It is compared exactly.

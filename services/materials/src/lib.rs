@@ -4,9 +4,10 @@
 pub mod actions;
 pub mod citations;
 mod material;
-mod notes;
+pub mod notes;
 mod routes;
 mod search;
+pub mod transfer;
 
 pub use routes::routes;
 pub use search::NOTES;

@@ -17,7 +17,7 @@ use uuid::Uuid;
 use crate::citations::{self, CiterType, MUST_BE_CITABLE};
 use crate::material::may_read;
 
-const MAX_CITES: usize = 1000;
+pub(crate) const MAX_CITES: usize = 1000;
 const ONLY_FOR_QUESTIONS: &str = "must be absent, because only a question has one";
 
 text_rules! {
@@ -27,7 +27,7 @@ text_rules! {
     pub NoteMarkdown = TextRule::up_to(150_000);
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema, sqlx::Type)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, sqlx::Type)]
 #[serde(rename_all = "lowercase")]
 #[sqlx(type_name = "note_kind", rename_all = "lowercase")]
 pub enum NoteKind {
@@ -55,13 +55,13 @@ pub enum QuestionStatus {
 })))]
 pub struct Note {
     #[serde(skip)]
-    workspace_id: Uuid,
+    pub(crate) workspace_id: Uuid,
     #[schema(value_type = String)]
     pub r#ref: Uuid,
-    created_at: i64,
+    pub created_at: i64,
     pub updated_at: i64,
     /// Counts its edits. In quotes, it is the ETag.
-    version: i32,
+    pub(crate) version: i32,
     pub kind: NoteKind,
     /// `null` unless it is a question.
     #[schema(required)]
@@ -69,11 +69,11 @@ pub struct Note {
     pub title: String,
     pub markdown: String,
     #[schema(value_type = Vec<String>)]
-    cites: Vec<Uuid>,
+    pub cites: Vec<Uuid>,
     #[serde(skip)]
-    made_from: Option<Uuid>,
+    pub(crate) made_from: Option<Uuid>,
     #[serde(skip)]
-    made_by: Option<String>,
+    pub(crate) made_by: Option<String>,
 }
 
 impl Note {

@@ -17,6 +17,8 @@ use utoipa_axum::routes;
 
 use crate::center::{catalog, publishing, publishing_tokens, submissions};
 pub use crate::device::{DEVICE_PAGE_PATH, forget_old_device_requests, oauth_routes};
+pub use crate::installations::Origin;
+pub use crate::manifest::PluginId;
 pub use crate::storage::erase_storage;
 
 /// For tools that check a package before it is sent.

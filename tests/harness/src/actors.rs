@@ -70,6 +70,17 @@ impl User {
         Self { client: self.with_header("Excerpta-Workspace", id), ..self.clone() }
     }
 
+    /// `format` may end in a query.
+    pub fn import(&self, format: &str, file: impl AsRef<[u8]>) -> Reply {
+        self.call("POST", &format!("/v1/imports/{format}")).bytes(file)
+    }
+
+    pub fn export(&self, format: &str) -> Vec<u8> {
+        let answer = self.get(&format!("/v1/exports/{format}"));
+        assert_eq!(answer.status, 200, "{}", answer.text());
+        answer.body
+    }
+
     pub fn invite(&self, role: &str) -> String {
         text(&self.post("/v1/invitations", json!({"role": role})).ok()["invitation"])
     }

@@ -116,12 +116,14 @@ impl Props {
                 .replace("{code}", id)
                 .replace("{userId}", &self.extras.member.id)
                 .replace("{syncId}", id)
+                .replace("{format}", "csv")
                 .replace("{number}", "1")
                 .replace("{key}", if operation.id == "allowSource" { id } else { "book" })
                 .replace("{purpose}", "flashcardGeneration");
         let query = if operation.id == "deleteDeck" { "?withCards=true" } else { "" };
         let body = match self.json_for(operation) {
             Some(body) => Some(body.to_string().replace(EXAMPLE_DECK, self.id("/v1/decks/").unwrap()).into()),
+            None if operation.id == "importFile" => Some("Highlight\nSimplify.".into()),
             None => (operation.id == "publishPackage").then(|| package(&manifest(id, "3.0.0"))),
         };
         Aim { method: operation.method.clone(), path: path + query, body }

@@ -1,6 +1,7 @@
 //! Items: checked field by field, and written in the one spelling that is stored and hashed.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use anyhow::Context;
 use bytes::Bytes;
@@ -40,7 +41,7 @@ pub struct ReadGroup {
 pub fn read_group(group: &Group<'_>, list: &str, ids: Ids) -> ReadGroup {
     let size = |raw: &RawItem<'_>| raw.quote.len() + raw.note.len() + USUAL_REST_BYTES;
     let text = Vec::with_capacity(group.items.iter().map(size).sum());
-    let mut reader = Reader { list, ids, index: 0, violations: Violations::default(), text };
+    let mut reader = Reader { list: Some(list), ids, index: 0, violations: Violations::default(), text };
     let mut read = Vec::with_capacity(group.items.len());
     for (index, raw) in (group.first_index..).zip(&group.items) {
         reader.index = index;
@@ -54,6 +55,20 @@ pub fn read_group(group: &Group<'_>, list: &str, ids: Ids) -> ReadGroup {
     ReadGroup { first_index: group.first_index, items: items.collect(), violations: reader.violations }
 }
 
+impl Item {
+    /// An item that stands in no list. `well_formed` must be JSON.
+    pub fn read(well_formed: &str, ids: Ids) -> Checked<Self> {
+        let raw: RawItem<'_> = serde_json::from_str(well_formed).map_err(|_| "It must be an object")?;
+        let text = Vec::with_capacity(well_formed.len() + USUAL_REST_BYTES / 2);
+        let mut reader = Reader { list: None, ids, index: 0, violations: Violations::default(), text };
+        let hashes = reader.read(&raw);
+        match (hashes, reader.violations.iter().next()) {
+            (Some((excerpt, digest)), None) => Ok(Self { excerpt, digest, text: reader.text.into() }),
+            (_, broken) => Err(broken.map(ToString::to_string).unwrap_or_default()),
+        }
+    }
+}
+
 /// The digest that the item with this stored text had when it was read.
 pub fn digest_of_stored(text: &[u8]) -> anyhow::Result<Uuid> {
     let text = str::from_utf8(text)?;
@@ -64,7 +79,7 @@ pub fn digest_of_stored(text: &[u8]) -> anyhow::Result<Uuid> {
 }
 
 struct Reader<'a> {
-    list: &'a str,
+    list: Option<&'a str>,
     ids: Ids,
     index: usize,
     violations: Violations,
@@ -123,7 +138,8 @@ impl Reader<'_> {
     }
 
     fn check<T>(&mut self, name: &str, checked: Checked<T>) -> Option<T> {
-        self.violations.check(format_args!("/{}/{}{}", self.list, self.index, PointerStep(name)), checked)
+        let item = fmt::from_fn(|out| self.list.map_or(Ok(()), |list| write!(out, "/{list}/{}", self.index)));
+        self.violations.check(format_args!("{item}{}", PointerStep(name)), checked)
     }
 
     fn write(&mut self, json: &str) {

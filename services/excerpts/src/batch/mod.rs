@@ -5,6 +5,7 @@ mod item;
 mod outline;
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::mpsc;
 
 use excerpta_foundation::Result;
@@ -43,10 +44,17 @@ pub struct Batch {
     verb: Verb,
     /// The hash of a replace's body, to be stored with the source.
     fingerprint: Option<Uuid>,
-    details: NamedDetails,
+    /// One for each source. Only an import has several.
+    parts: Vec<Part>,
     items: Vec<Item>,
     /// By ref, for each excerpt that the call names.
     wishes: HashMap<Uuid, Wish>,
+}
+
+pub struct Part {
+    details: NamedDetails,
+    /// The indexes of its items.
+    pub items: Range<usize>,
 }
 
 /// What a batch wants for one excerpt.
@@ -56,9 +64,12 @@ pub enum Wish {
     Remove,
     /// Make it the item at this index.
     Write(usize),
+    /// Store the item at this index as removed, unless the excerpt exists.
+    Archive(usize),
 }
 
 /// The outer `None` is a field that the call does not name, and the inner one a `null`.
+#[derive(Default)]
 struct NamedDetails {
     title: Option<Option<String>>,
     author: Option<Option<String>>,
@@ -76,7 +87,8 @@ impl Batch {
 
     /// The details that a paged replace begins with.
     pub fn details(body: &str, ids: Ids) -> Result<Details> {
-        Ok(Self::read(body, Verb::Begin, ids)?.details_after(&Details::default()))
+        let batch = Self::read(body, Verb::Begin, ids)?;
+        Ok(batch.details_after(&batch.parts[0], &Details::default()))
     }
 
     pub fn page(body: &str, ids: Ids) -> Result<Self> {
@@ -93,7 +105,27 @@ impl Batch {
             }
         }
         let details = NamedDetails { title: Some(Some(title)), author: Some(author), url: Some(url) };
-        Ok(Self { verb: Verb::Replace, fingerprint: None, details, items, wishes })
+        let parts = vec![Part { details, items: 0..items.len() }];
+        Ok(Self { verb: Verb::Replace, fingerprint: None, parts, items, wishes })
+    }
+
+    /// A patch of several sources. Each item comes with whether it is removed, and no two may share a ref.
+    /// Of the details, it changes those that are given.
+    pub fn importing(sources: impl IntoIterator<Item = (Option<Details>, Vec<(Item, bool)>)>) -> Self {
+        let (mut parts, mut items, mut wishes) = (Vec::new(), Vec::new(), HashMap::new());
+        for (details, own) in sources {
+            let details = details.map_or_else(NamedDetails::default, |Details { title, author, url }| {
+                NamedDetails { title: Some(Some(title)), author: author.map(Some), url: url.map(Some) }
+            });
+            parts.push(Part { details, items: items.len()..items.len() + own.len() });
+            wishes.reserve(own.len());
+            for (item, is_removed) in own {
+                wishes
+                    .insert(item.excerpt, if is_removed { Wish::Archive } else { Wish::Write }(items.len()));
+                items.push(item);
+            }
+        }
+        Self { verb: Verb::Patch, fingerprint: None, parts, items, wishes }
     }
 
     fn read(body: &str, verb: Verb, ids: Ids) -> Result<Self> {
@@ -119,7 +151,12 @@ impl Batch {
             }
         }
         violations.into_result()?;
-        Ok(Self { verb, fingerprint: None, details, items: items.into_iter().flatten().collect(), wishes })
+        let parts = vec![Part { details, items: 0..items.len() }];
+        Ok(Self { verb, fingerprint: None, parts, items: items.into_iter().flatten().collect(), wishes })
+    }
+
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
     }
 
     pub fn items(&self) -> &[Item] {
@@ -147,13 +184,17 @@ impl Batch {
         self.wishes.get(&excerpt).copied().unwrap_or(unnamed)
     }
 
-    pub fn details_after(&self, stored: &Details) -> Details {
+    pub fn is_archived(&self, item: &Item) -> bool {
+        !self.is_replace() && matches!(self.wish_for(item.excerpt), Wish::Archive(_))
+    }
+
+    pub fn details_after(&self, part: &Part, stored: &Details) -> Details {
         let unnamed = match self.verb {
             Verb::Replace if self.items.is_empty() => return stored.clone(),
             Verb::Replace | Verb::Begin | Verb::Stage => Details::default(),
             Verb::Patch => stored.clone(),
         };
-        let NamedDetails { title, author, url } = &self.details;
+        let NamedDetails { title, author, url } = &part.details;
         Details {
             title: title.clone().map_or(unnamed.title, Option::unwrap_or_default),
             author: author.clone().unwrap_or(unnamed.author),

@@ -32,7 +32,7 @@ pub struct SyncRecord {
     /// The plugin's token that sent it, while that exists.
     #[schema(required)]
     token_name: Option<String>,
-    /// The member who made it, if it is an undo.
+    /// The member who made it, if it is an undo or an import.
     #[schema(value_type = Option<String>, required)]
     user_id: Option<Uuid>,
     /// The sync that it took back.

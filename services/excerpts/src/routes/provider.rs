@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::provider;
-use crate::rules::{Label, WebUrl};
+use crate::rules::{Label, WebUrl, check_provider};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -26,13 +26,7 @@ pub struct Registration {
 
 impl Validate for Registration {
     fn validate(&self, violations: &mut Violations) {
-        violations.check("/label", Label::RULE.check(&self.label));
-        violations.check("/openUrl", WebUrl::RULE.check_optional(self.open_url.as_deref()));
-        let uses =
-            |placeholder| self.open_url.as_ref().map_or(0, |template| template.matches(placeholder).count());
-        if uses("{sourceKey}").max(uses("{externalId}")) > 2 {
-            violations.add("/openUrl", "must have `{sourceKey}` and `{externalId}` at most twice each");
-        }
+        check_provider(&self.label, self.open_url.as_deref(), violations);
     }
 }
 

@@ -26,7 +26,7 @@ pub struct Located<'a> {
 
 /// A source and its provider.
 pub struct Holder {
-    id: Uuid,
+    pub id: Uuid,
     pub plugin_id: String,
     pub key: String,
     pub title: String,
@@ -34,16 +34,16 @@ pub struct Holder {
     pub url: Option<String>,
     pub label: String,
     pub open_url: Option<String>,
-    blocks: Vec<Vec<u8>>,
-    marks: Vec<Marks>,
+    pub(super) blocks: Vec<Vec<u8>>,
+    pub(super) marks: Vec<Marks>,
 }
 
 #[derive(Debug, sqlx::Type)]
 #[sqlx(type_name = "excerpt_marks")]
-struct Marks {
-    excerpt: Uuid,
-    hidden: bool,
-    tags: Vec<String>,
+pub struct Marks {
+    pub excerpt: Uuid,
+    pub hidden: bool,
+    pub tags: Vec<String>,
 }
 
 /// Gives `visit` each excerpt with its stored text, in no order.
@@ -59,10 +59,7 @@ pub async fn visit(
     };
     let mut blocks: Vec<_> = locators.iter().map(|it| (it.group, it.place / PLACES_PER_BLOCK)).collect();
     blocks.dedup();
-    let (sources, numbers): (Vec<_>, Vec<_>) = blocks.into_iter().unzip();
-    let holders =
-        sqlx::query_file_as!(Holder, "src/store/located.sql", workspace_id, excerpt, &sources, &numbers);
-    let holders = holders.fetch_all(&mut *connection).await?;
+    let holders = holders(connection, workspace_id, excerpt, &blocks).await?;
 
     let marks = holders.iter().flat_map(|source| &source.marks);
     let marks: HashMap<Uuid, &Marks> = marks.map(|marks| (marks.excerpt, marks)).collect();
@@ -80,4 +77,17 @@ pub async fn visit(
         }
     }
     texts::visit(connection, workspace_id, &addresses, |index, text| visit(&found[index], text)).await
+}
+
+/// The sources of these blocks and of this excerpt, in no order.
+pub(super) async fn holders(
+    connection: &mut PgConnection,
+    workspace_id: Uuid,
+    excerpt: Option<Uuid>,
+    blocks: &[(Uuid, i32)],
+) -> sqlx::Result<Vec<Holder>> {
+    let (sources, numbers): (Vec<_>, Vec<_>) = blocks.iter().copied().unzip();
+    sqlx::query_file_as!(Holder, "src/store/located.sql", workspace_id, excerpt, &sources, &numbers)
+        .fetch_all(connection)
+        .await
 }

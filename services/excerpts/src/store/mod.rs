@@ -3,4 +3,5 @@
 pub mod located;
 pub mod survey;
 pub mod texts;
+pub mod walk;
 pub mod write;

@@ -69,11 +69,21 @@ pub async fn all_named(
     batch: &Batch,
 ) -> Result<Survey> {
     let id = provider.ids.source(key.as_str());
-    let target = Some((id, batch.is_replace()));
+    let target = (&[id][..], batch.is_replace());
     let rows =
         named(connection, provider.workspace_id(), &batch.named_excerpts(), target, &Blocks::default())
             .await?;
     assemble(rows, id, key)
+}
+
+/// The last block of each of these sources, and the blocks that hold these excerpts.
+pub async fn for_import(
+    connection: &mut PgConnection,
+    workspace_id: Uuid,
+    targets: &[Uuid],
+    excerpts: &[Uuid],
+) -> Result<Vec<Roster>> {
+    rosters_of(named(connection, workspace_id, excerpts, (targets, false), &Blocks::default()).await?)
 }
 
 /// The blocks that hold these excerpts, and the `others`.
@@ -83,7 +93,7 @@ pub async fn holding(
     excerpts: &[Uuid],
     others: &Blocks,
 ) -> Result<Vec<Roster>> {
-    rosters_of(named(connection, workspace_id, excerpts, None, others).await?)
+    rosters_of(named(connection, workspace_id, excerpts, (&[], false), others).await?)
 }
 
 /// Gives `visit` every excerpt of the sources, a block at a time.
@@ -121,20 +131,19 @@ pub async fn locators_in(
         .map(|()| locators)
 }
 
-/// `target` is a source, and whether to read all of it.
+/// It reads all of each target, or only the last block.
 async fn named(
     connection: &mut PgConnection,
     workspace_id: Uuid,
     excerpts: &[Uuid],
-    target: Option<(Uuid, bool)>,
+    (targets, is_whole): (&[Uuid], bool),
     (other_sources, other_numbers): &Blocks,
 ) -> sqlx::Result<Vec<Row>> {
-    let (target, is_whole) = target.unzip();
     sqlx::query_file_as!(
         Row,
         "src/store/survey_named.sql",
         workspace_id,
-        target,
+        targets,
         excerpts,
         is_whole,
         PLACES_PER_BLOCK,
@@ -154,9 +163,7 @@ fn assemble(rows: Vec<Row>, target_id: Uuid, key: &Key) -> Result<Survey> {
     let mut others = rosters_of(rows)?;
     let target = match others.iter().position(|roster| roster.source.id == target_id) {
         Some(index) => others.swap_remove(index),
-        None => {
-            Roster::new(Source { id: target_id, key: key.as_str().into(), ..Source::default() }, Vec::new())
-        }
+        None => Roster::unwritten(target_id, key.as_str()),
     };
     Ok(Survey { target, others })
 }

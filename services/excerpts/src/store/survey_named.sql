@@ -1,4 +1,4 @@
--- $1 workspace, $2 target source, $3 refs, $4 whether to read all of the target, $5 places in a block,
+-- $1 workspace, $2 target sources, $3 refs, $4 whether to read all of each target, $5 places in a block,
 -- $6 and $7 the sources and numbers of further blocks
 --
 -- Each `limit 1` keeps its lookup a probe of the key. Flattened into a join, it could become a scan
@@ -12,7 +12,8 @@ with wanted as (
     ) located
     union all
     select id, generate_series(case when $4 then 0 else (place_count - 1) / $5 end, (place_count - 1) / $5)
-    from sources where workspace_id = $1 and id = $2
+    from unnest($2::uuid[]) as target,
+    lateral (select id, place_count from sources where workspace_id = $1 and id = target limit 1) s
     union all
     select * from unnest($6::uuid[], $7::integer[])
 )

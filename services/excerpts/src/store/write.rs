@@ -14,6 +14,7 @@ use uuid::Uuid;
 
 use super::survey;
 use crate::history::trail::{self, DetailsChange};
+use crate::import::ALL_PLUGINS;
 use crate::plan::{Arrival, Counts, Plan};
 use crate::provider::{Provider, neighbourhood};
 use crate::roster::Roster;
@@ -77,8 +78,9 @@ pub struct Author<'a> {
     pub workspace_id: Uuid,
     pub plugin_id: &'a str,
     token_id: Option<Uuid>,
-    /// The member, and the sync that they take back.
-    undo: Option<(Uuid, Uuid)>,
+    user_id: Option<Uuid>,
+    /// The sync that the member takes back.
+    undoes: Option<Uuid>,
 }
 
 impl<'a> Author<'a> {
@@ -88,16 +90,18 @@ impl<'a> Author<'a> {
             workspace_id: provider.workspace_id(),
             plugin_id: &plugin.id,
             token_id: Some(plugin.token_id),
-            undo: None,
+            user_id: None,
+            undoes: None,
         }
     }
 
-    pub fn undoing(member: &Caller, plugin_id: &'a str, sync_id: Uuid) -> Self {
+    pub fn member(member: &Caller, plugin_id: &'a str, undoes: Option<Uuid>) -> Self {
         Self {
             workspace_id: member.workspace_id(),
             plugin_id,
             token_id: None,
-            undo: Some((member.user_id(), sync_id)),
+            user_id: Some(member.user_id()),
+            undoes,
         }
     }
 }
@@ -180,6 +184,21 @@ impl Rows {
         }
     }
 
+    /// Stores a part of a sync, in the caller's transaction and under its lock. The caller logs the changes.
+    pub async fn store_part(
+        mut self,
+        transaction: &mut PgConnection,
+        author: &Author<'_>,
+        sync_id: Uuid,
+    ) -> Result<Changes> {
+        let changes = self.changes(transaction, author.workspace_id).await?;
+        self.call(transaction, author, sync_id, &Changes::default()).await?;
+        if let Some(bulk) = self.bulk {
+            bulk.copy(transaction, author.workspace_id).await?;
+        }
+        Ok(changes)
+    }
+
     async fn changes(&mut self, connection: &mut PgConnection, workspace_id: Uuid) -> Result<Changes> {
         let (mut changes, mut changed) = (Changes::default(), std::mem::take(&mut self.changed));
         if !self.renamed.is_empty() {
@@ -203,8 +222,8 @@ impl Rows {
             author.workspace_id,
             author.plugin_id,
             author.token_id,
-            author.undo.map(|(user_id, _)| user_id),
-            author.undo.map(|(_, sync_id)| sync_id),
+            author.user_id,
+            author.undoes,
             revision,
             self.counts as Option<Counts>,
             &self.sources as &[SourceWrite],
@@ -258,9 +277,10 @@ impl Bulk {
 /// Keeps the provider's other writers out until the transaction ends.
 pub async fn lock(transaction: &mut PgConnection, workspace_id: Uuid, plugin_id: &str) -> Result<()> {
     sqlx::query!(
-        "select from providers where workspace_id = $1 and plugin_id = $2 for no key update",
+        "select from providers where workspace_id = $1 and (plugin_id = $2 or $3) order by plugin_id for no key update",
         workspace_id,
         plugin_id,
+        plugin_id == ALL_PLUGINS,
     )
     .execute(transaction)
     .await?;

@@ -52,7 +52,7 @@ async fn place(write: &mut Write<'_>, cards: Vec<NewCard>, list: Option<&str>) -
 }
 
 /// Gives the first new position in each of the cards' decks that exists.
-async fn take_positions(write: &mut Write<'_>, cards: &[NewCard]) -> Result<BTreeMap<Uuid, i64>> {
+pub(super) async fn take_positions(write: &mut Write<'_>, cards: &[NewCard]) -> Result<BTreeMap<Uuid, i64>> {
     let mut arrivals = BTreeMap::<Uuid, (i32, i64)>::new();
     for card in cards {
         let (count, bytes) = arrivals.entry(*card.deck_id.unwrap_or_default()).or_default();
@@ -73,7 +73,7 @@ async fn take_positions(write: &mut Write<'_>, cards: &[NewCard]) -> Result<BTre
     Ok(decks.into_iter().zip(firsts).filter_map(|(deck, first)| Some((deck, first?))).collect())
 }
 
-async fn store(write: &mut Write<'_>, cards: &[Card]) -> Result<()> {
+pub(super) async fn store(write: &mut Write<'_>, cards: &[Card]) -> Result<()> {
     write.reserve(cards.len(), cards.iter().map(Card::bytes).sum()).await?;
     let statement = r#"copy cards (
         workspace_id, id, deck_id, position, created_at, updated_at, version, type, difficulty,

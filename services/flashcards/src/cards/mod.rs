@@ -4,6 +4,7 @@ mod change;
 mod create;
 mod read;
 mod search;
+pub mod transfer;
 
 use excerpta_foundation::etag::Versioned;
 use serde::Serialize;
@@ -36,7 +37,7 @@ pub struct Card {
     detail: Option<JsonText>,
     pub data: JsonText,
     references: JsonText,
-    tags: Vec<String>,
+    pub tags: Vec<String>,
     #[serde(skip)]
     cites: Vec<Uuid>,
     #[serde(skip)]

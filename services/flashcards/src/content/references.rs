@@ -66,6 +66,16 @@ impl References {
         Some(read)
     }
 
+    pub fn rename(&mut self, new_ref: impl Fn(Uuid) -> Uuid) {
+        let spelling = |cited: Uuid| format!(r#""contentRef":"{cited}""#);
+        let mut json = self.json.as_str().to_owned();
+        for (_, cited) in &mut self.cited {
+            let former = std::mem::replace(cited, new_ref(*cited));
+            json = json.replace(&spelling(former), &spelling(*cited));
+        }
+        self.json = JsonText::new(json);
+    }
+
     pub fn refs(&self) -> impl Iterator<Item = Uuid> {
         self.cited.iter().map(|(_, cited)| *cited)
     }

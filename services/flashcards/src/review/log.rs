@@ -17,7 +17,7 @@ use super::schedule::Standing;
 use crate::cards;
 
 /// In 1973. A smaller time was meant as seconds.
-const EARLIEST_REVIEW: i64 = 100_000_000_000;
+pub(super) const EARLIEST_REVIEW: i64 = 100_000_000_000;
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]

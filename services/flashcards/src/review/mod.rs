@@ -3,7 +3,8 @@
 pub mod activity;
 pub mod grading;
 pub mod log;
-mod memory;
+pub mod memory;
 pub mod queue;
 pub mod schedule;
 pub mod settings;
+pub mod transfer;

@@ -2,6 +2,7 @@
 
 mod form;
 mod spool;
+mod stream;
 mod typed;
 
 use std::io::Read;
@@ -16,7 +17,8 @@ use futures_util::StreamExt;
 
 pub use self::form::{Field, Form, MAX_FORM_BYTES, Object, read_fields};
 use self::spool::Spool;
-pub use self::typed::{Valid, parse};
+pub use self::stream::Streamed;
+pub use self::typed::{Valid, parse, parse_valid};
 use crate::error::Kind;
 use crate::heavy::{Turn, run_heavy};
 use crate::{Error, Result};
@@ -67,6 +69,11 @@ impl<const LIMIT: usize> Upload<LIMIT> {
             bytes = run_heavy(true, || inflate(&bytes, LIMIT))?.ok_or_else(|| too_large(LIMIT))?;
         }
         Ok((Document(bytes), Some(turn)))
+    }
+
+    /// For a body that may be too large to hold in memory.
+    pub async fn streamed(self) -> Streamed {
+        Streamed { saved: self.spool.save().await, gzipped: self.gzipped, limit: LIMIT }
     }
 }
 
@@ -151,7 +158,7 @@ fn too_large(limit: usize) -> Error {
     Error::new(Kind::TooLarge, "body_too_large", detail)
 }
 
-pub(crate) fn busy() -> Error {
+pub fn busy() -> Error {
     Error::new(Kind::Unavailable, "busy", "Too many large requests are waiting. Try again shortly.")
 }
 

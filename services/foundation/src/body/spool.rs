@@ -28,6 +28,27 @@ enum Store {
     Disk(File, Share),
 }
 
+/// A whole body, which keeps its share while it is read.
+pub(super) struct Saved {
+    place: Place,
+    pub length: usize,
+    _share: Share,
+}
+
+enum Place {
+    Memory(Vec<u8>),
+    Disk(std::fs::File),
+}
+
+impl Saved {
+    pub(super) fn read_at(&self, buffer: &mut [u8], offset: usize) -> io::Result<usize> {
+        match &self.place {
+            Place::Memory(bytes) => io::Read::read(&mut &bytes[offset..], buffer),
+            Place::Disk(file) => file.read_at(buffer, offset as u64),
+        }
+    }
+}
+
 /// A part of a budget.
 #[derive(Default)]
 struct Share(Option<SemaphorePermit<'static>>);
@@ -98,6 +119,17 @@ impl Spool {
         Ok(())
     }
 
+    pub(super) async fn save(self) -> Saved {
+        match self.store {
+            Store::Memory(bytes, _share) => {
+                Saved { place: Place::Memory(bytes), length: self.length, _share }
+            }
+            Store::Disk(file, _share) => {
+                Saved { place: Place::Disk(file.into_std().await), length: self.length, _share }
+            }
+        }
+    }
+
     /// Gives its share back: from here on a [`Turn`](crate::heavy::Turn) accounts for a large body.
     pub(super) async fn into_bytes(self) -> Result<Vec<u8>> {
         match self.store {
@@ -123,7 +155,7 @@ async fn read_back(file: File, length: usize) -> io::Result<Vec<u8>> {
     })
 }
 
-fn disk_failure(cause: io::Error) -> Error {
+pub(super) fn disk_failure(cause: io::Error) -> Error {
     let cause = anyhow::Error::new(cause).context("spooling a body to the temporary folder");
     Error { cause: Some(cause), ..busy() }
 }

@@ -23,7 +23,7 @@ impl<S: Sync, T: DeserializeOwned + Validate + Send> FromRequest<S> for Valid<T>
     }
 }
 
-pub(super) fn parse_valid<T: DeserializeOwned + Validate>(text: &str) -> Result<T> {
+pub fn parse_valid<T: DeserializeOwned + Validate>(text: &str) -> Result<T> {
     let value: T = parse(text)?;
     let mut violations = Violations::default();
     value.validate(&mut violations);

@@ -1,7 +1,7 @@
 //! What can be done with an excerpt. An action joins by implementing [`Action`] and being put in the
 //! list that the server assembles.
 
-mod quotation;
+pub mod quotation;
 mod to_note;
 
 use excerpta_excerpts::Excerpt;

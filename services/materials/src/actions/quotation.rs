@@ -25,7 +25,7 @@ pub fn one_line(text: &str) -> String {
 }
 
 /// Keeps the text's line breaks. An indent would start a code block, so it goes.
-fn paragraphs(text: &str, prefix: &str) -> String {
+pub fn paragraphs(text: &str, prefix: &str) -> String {
     let text = text.trim().replace("\r\n", "\n");
     let lines: Vec<&str> = text.split(['\n', '\r']).map(str::trim).collect();
     let paragraphs = lines.split(|line| line.is_empty()).filter(|lines| !lines.is_empty()).map(|lines| {
@@ -35,7 +35,7 @@ fn paragraphs(text: &str, prefix: &str) -> String {
 }
 
 /// Escapes only what could be markup where it stands, so that ordinary prose reads as it was written.
-fn escaped(line: &str) -> String {
+pub fn escaped(line: &str) -> String {
     let after_number = line.len() - line.trim_start_matches(|c: char| c.is_ascii_digit()).len();
     let mut markdown = String::with_capacity(line.len());
     for (at, character) in line.char_indices() {
@@ -45,7 +45,10 @@ fn escaped(line: &str) -> String {
             '\\' | '`' | '*' | '[' | ']' | '<' | '~' | '|' | '$' => true,
             '_' => !before.zip(after).is_some_and(|(a, b)| a.is_alphanumeric() && b.is_alphanumeric()),
             '&' => after.is_some_and(|after| after == '#' || after.is_ascii_alphabetic()),
-            '#' | '>' | '-' | '+' | '=' | ':' => at == 0,
+            // Obsidian's tags, block ids, highlights and comments.
+            '#' | '^' => before.is_none_or(char::is_whitespace),
+            '=' | '%' if after == Some(character) || before == Some(character) => true,
+            '>' | '-' | '+' | '=' | ':' => at == 0,
             '.' | ')' => at > 0 && at == after_number && after.is_none_or(char::is_whitespace),
             _ => false,
         };

@@ -17,7 +17,7 @@ use uuid::Uuid;
 
 use crate::manifest::PluginPath;
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema, sqlx::Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, serde::Deserialize, ToSchema, sqlx::Type)]
 #[serde(rename_all = "lowercase")]
 #[sqlx(type_name = "plugin_origin", rename_all = "lowercase")]
 #[schema(as = PluginOrigin)]

@@ -18,6 +18,7 @@ pub enum Task {
     ResetPassword { email: String },
     /// Give one workspace a storage quota of its own, or with no size the site's again
     SetQuota {
+        /// Its id, which follows /w/ in the web app's address
         workspace: Uuid,
         #[arg(value_parser = clap::value_parser!(i32).range(0..))]
         megabytes: Option<i32>,

@@ -3,6 +3,7 @@
 mod admin;
 mod backup;
 mod demo;
+mod import;
 mod serve;
 mod signals;
 
@@ -28,6 +29,8 @@ pub enum Command {
     Backup { file: PathBuf },
     /// Fill an empty data folder or database from a backup
     Restore { file: PathBuf },
+    /// Send a file of highlights to a running service
+    Import(Box<import::Arguments>),
     /// Create or upgrade the tables, and do not serve
     Migrate,
     /// Print the OpenAPI document
@@ -42,6 +45,7 @@ impl Command {
             Self::Admin(task) => task.run(&settings, migrator).await,
             Self::Backup { file } => backup::back_up(&settings, &file).await,
             Self::Restore { file } => backup::restore(&settings, &file).await,
+            Self::Import(arguments) => arguments.run().await,
             Self::Migrate => {
                 storage::with_database(&settings, migrator, Purpose::Serve, async |_| Ok(())).await?;
                 println!("The database is up to date.");

@@ -45,6 +45,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(excerpta_library::routes())
         .merge(excerpta_materials::routes(ACTIONS))
         .merge(excerpta_flashcards::routes())
+        .merge(excerpta_exchange::routes())
         .merge(excerpta_models::routes())
         .merge(excerpta_accounts::routes())
         .merge(excerpta_plugins::routes())

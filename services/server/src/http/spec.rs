@@ -20,6 +20,7 @@ use utoipa::openapi::{
         (name = "Storage", description = "JSON values that a plugin keeps for itself."),
         (name = "Library", description = "The user's view of every plugin's excerpts, sources and syncs."),
         (name = "Changes", description = "What has changed, for keeping a copy or a page current."),
+        (name = "Exchange", description = "Imports and exports."),
         (name = "Erasing", description = "Deleting a plugin's data for good."),
         (name = "Materials", description = "Excerpts and notes by their refs, and the actions on them."),
         (name = "Flashcards", description = "Decks and cards."),
@@ -53,10 +54,10 @@ const TOKENS: [(&str, &str); 3] = [
 
 /// The operations that the storage quota can refuse.
 #[rustfmt::skip]
-const STORING: [&str; 16] = [
+const STORING: [&str; 17] = [
     "replaceSource", "patchSource", "stagePage", "commitReplacement", "undoSync", "putStorage", "runAction",
     "createNote", "updateNote", "createDeck", "createCard", "createCards", "updateCard",
-    "openCardSession", "saveCardInSession", "generateAndSaveCards",
+    "openCardSession", "saveCardInSession", "generateAndSaveCards", "importFile",
 ];
 
 pub fn frame() -> OpenApi {
