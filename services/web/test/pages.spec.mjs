@@ -83,6 +83,15 @@ for (const locale of ["en-GB", "zh-CN"]) {
           await page.keyboard.type("read");
           await page.getByRole("option", { name: /On reading slowly/ }).waitFor();
         });
+        await look("import", "/import");
+        await look("import-preview", undefined, async () => {
+          const rows =
+            "Highlight,Title,Author,Date\nSimplify.,Walden,Thoreau,01/02/2024\n学而时习之,论语,孔子,\n,Walden,,";
+          await page
+            .locator("input[type=file]")
+            .setInputFiles({ name: "books.csv", mimeType: "text/csv", buffer: Buffer.from(rows) });
+          await page.locator("summary").first().click();
+        });
         await look("notes", "/notes");
         await look("note", `/notes/${note.ref}`);
         await look("note-editor", `/notes/${note.ref}/edit`);

@@ -43,19 +43,22 @@ export const isSignedOut = store(false);
 const idempotencyKeys = new Map<string, string>();
 const TAKES_A_KEY = /^post \/v1\/(notes|decks|cards|card-sessions|reviews)/;
 
-async function send(request: Request): Promise<Response> {
+export async function send(request: Request): Promise<Response> {
   request.headers.set("Accept-Language", language);
   if (place.workspace && !request.headers.has("Excerpta-Workspace")) {
     request.headers.set("Excerpta-Workspace", place.workspace);
   }
   const response = await fetch(request);
   if (response.ok) return response;
+  throw await errorOf(response);
+}
 
+export async function errorOf(response: Response): Promise<ApiError> {
   const isOurs = response.headers.get("Content-Type") === "application/problem+json";
   const code = response.status === 413 ? "body_too_large" : "unreachable";
   const error = new ApiError(isOurs ? await response.json() : { status: response.status, code });
   if (hasCode(error, "token_missing", "token_invalid")) isSignedOut.set(true);
-  throw error;
+  return error;
 }
 
 export const client = createClient<paths>({ baseUrl: siteUrl(), fetch: send });

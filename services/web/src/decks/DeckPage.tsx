@@ -1,10 +1,11 @@
-import { Layers, Pencil, Plus, Trash2 } from "lucide-react";
+import { Download, Layers, Pencil, Plus, Trash2 } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { call, type Schemas } from "../api/client";
 import { useRead } from "../api/queries";
 import { promptOf } from "../cards/blanks";
 import { cardTypes } from "../cards/words";
+import { download } from "../exchange/transfer";
 import { dotted } from "../language/format";
 import { languageOf } from "../language/words";
 import { usePathId } from "../shell/pathId";
@@ -37,7 +38,7 @@ export function DeckPage(): ReactNode {
         </LinkButton>
       )}
       <ReviewButton count={toReview([deck])} to={`/review?deck=${deck.id}`} />
-      {canEdit && <DeckMenu deck={deck} />}
+      <DeckMenu deck={deck} />
     </>
   );
   return (
@@ -74,6 +75,7 @@ export function DeckPage(): ReactNode {
 function DeckMenu({ deck }: { deck: Schemas["Deck"] }): ReactNode {
   const [isEditing, setEditing] = useState(false);
   const navigate = useNavigate();
+  const { canEdit } = useMe();
   async function remove(): Promise<void> {
     if (
       !(await confirm({
@@ -92,12 +94,19 @@ function DeckMenu({ deck }: { deck: Schemas["Deck"] }): ReactNode {
   return (
     <>
       <Menu>
-        <Button icon={Pencil} onClick={() => setEditing(true)}>
-          {t.editDeck}
+        <Button icon={Download} action={() => download(`v1/decks/${deck.id}/export`)}>
+          {t.exportDeck}
         </Button>
-        <Button kind="danger" icon={Trash2} action={remove}>
-          {t.deleteDeck}
-        </Button>
+        {canEdit && (
+          <>
+            <Button icon={Pencil} onClick={() => setEditing(true)}>
+              {t.editDeck}
+            </Button>
+            <Button kind="danger" icon={Trash2} action={remove}>
+              {t.deleteDeck}
+            </Button>
+          </>
+        )}
       </Menu>
       {isEditing && (
         <Dialog title={t.editDeck} onClose={() => setEditing(false)}>

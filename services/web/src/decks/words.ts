@@ -10,6 +10,7 @@ export const t = words({
   decks: ["Decks", "卡组"],
   newDeck: ["New deck", "新建卡组"],
   newCard: ["New card", "新建闪卡"],
+  exportDeck: ["Export to Anki", "导出到 Anki"],
   editDeck: ["Edit deck", "编辑卡组"],
   description: ["Description", "简介"],
   deleteDeck: ["Delete deck…", "删除卡组…"],

@@ -1,6 +1,6 @@
 import "./library.css";
 import { useQuery } from "@tanstack/react-query";
-import { BookOpen, Eraser, ExternalLink, History, Sprout } from "lucide-react";
+import { ArrowDownUp, BookOpen, Eraser, ExternalLink, History, Sprout } from "lucide-react";
 import { memo, type ReactNode, useSyncExternalStore } from "react";
 import { useNavigate } from "react-router";
 import { call, hasCode, type Schemas } from "../api/client";
@@ -70,13 +70,25 @@ export function Library(): ReactNode {
       <Page
         title={source ? sourceName(source) : path && found.isPending ? "…" : places.library}
         subtitle={
-          path && (source ? dotted(source.author, source.label, !source.installed && t.uninstalled) : "…")
+          path &&
+          (source
+            ? dotted(
+                source.author,
+                source.label,
+                !source.installed && !source.pluginId.startsWith("@") && t.uninstalled,
+              )
+            : "…")
         }
         actions={
           <>
             {!isWide && (
               <LinkButton icon={BookOpen} to={sourcesLink}>
                 {t.sources}
+              </LinkButton>
+            )}
+            {!path && (
+              <LinkButton icon={ArrowDownUp} to="/import" label={isWide ? undefined : places.exchange}>
+                {isWide && places.exchange}
               </LinkButton>
             )}
             {source && <SourceMenu source={source} />}
@@ -196,7 +208,7 @@ function EmptySource({ source }: { source: Source }): ReactNode {
 }
 
 function EmptyLibrary(): ReactNode {
-  const { isOwner } = useMe();
+  const { isOwner, canEdit } = useMe();
   const installed = useQuery(list("/v1/installations")).data;
   if (!installed) return null;
   const [title, text, to, next] =
@@ -210,6 +222,7 @@ function EmptyLibrary(): ReactNode {
           {next}
         </LinkButton>
       )}
+      {canEdit && <LinkButton to="/import">{t.importFile}</LinkButton>}
     </Empty>
   );
 }

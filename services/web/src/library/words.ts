@@ -38,6 +38,7 @@ export const t = words({
   written: ["Source order", "按来源顺序"],
 
   startTitle: ["Your library starts with a plugin", "从一个插件开始"],
+  importFile: ["Import a file", "导入文件"],
   startText: [
     "Plugins bring in your highlights from books, papers and web pages. They appear here as they arrive.",
     "插件会把你在书籍、论文和网页上的划线同步进来，一到就会出现在这里。",

@@ -20,7 +20,7 @@ import { WorkspaceMenu } from "./WorkspaceMenu";
 import { places, t } from "./words";
 
 const SECTIONS = [
-  { to: "/", name: places.library, icon: LibraryBig, views: /^\/$/ },
+  { to: "/", name: places.library, icon: LibraryBig, views: /^\/(import)?$/ },
   { to: "/notes", name: places.notes, icon: NotebookPen, views: /^\/notes/ },
   { to: "/decks", name: places.cards, icon: Layers, views: /^\/(decks|card|review|suspended)/ },
   { to: "/history", name: places.history, icon: History, views: /^\/history/ },

@@ -15,6 +15,7 @@ function view<Name extends string>(
 
 const views: RouteObject[] = [
   { index: true, Component: Library },
+  view("import", () => import("../exchange/Exchange"), "Exchange"),
   view("history", () => import("../history/History"), "History"),
   view("history/:id", () => import("../history/SyncPage"), "SyncPage"),
   view("notes", () => import("../notes/Notes"), "Notes"),

@@ -7,6 +7,7 @@ export const places = words({
   cards: ["Flashcards", "闪卡"],
   history: ["History", "同步记录"],
   plugins: ["Plugins", "插件"],
+  exchange: ["Import and export", "导入与导出"],
   settings: ["Settings", "设置"],
 });
 

@@ -13,6 +13,10 @@ export const errors = words({
     "This workspace is full. Erase sources or delete cards, or ask the site’s operator for more room.",
     "工作区的存储空间已满。请清除来源或删除闪卡，或请站点管理员扩容。",
   ],
+  file_not_utf8: [
+    "This file is not in UTF-8. In Excel, choose Save As, and then “CSV UTF-8”.",
+    "这个文件不是 UTF-8 编码。请在 Excel 中选择“另存为”，再选“CSV UTF-8”。",
+  ],
   too_many_workspaces: [
     "You own as many workspaces as one may. Delete or leave one first.",
     "你拥有的工作区已达上限，请先删除或退出一个。",
