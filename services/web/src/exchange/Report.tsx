@@ -40,7 +40,7 @@ export function Report({
               key={`${title} ${author} ${quote}`}
               title={dotted(title || common.untitled, author)}
               text={
-                <span className="reading two-lines" lang={languageOf(quote)}>
+                <span className="reading two-lines sample" lang={languageOf(quote)}>
                   {quote}
                 </span>
               }
