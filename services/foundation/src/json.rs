@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 
 use crate::Result;
 use crate::body::{Form, malformed};
+use crate::text::without_nul;
 
 /// It also refuses an object that starts with the key which serde reserves, and could not be kept.
 pub fn check_syntax(text: &str) -> Result<()> {
@@ -39,7 +40,7 @@ impl<'a> JsonString<'a> {
     /// The text as Postgres can store it: with U+FFFD for each NUL too.
     pub fn repaired(self) -> Cow<'a, str> {
         match self.text {
-            Cow::Owned(text) if text.contains('\0') => text.replace('\0', "\u{fffd}").into(),
+            Cow::Owned(text) if text.contains('\0') => without_nul(&text).into(),
             text => text,
         }
     }

@@ -29,6 +29,11 @@ pub const WEB_URL: Shape = Shape {
     fits: |text| text.is_empty() || is_web_url(text),
 };
 
+/// Postgres cannot store a NUL.
+pub fn without_nul(text: &str) -> String {
+    text.replace('\0', "\u{fffd}")
+}
+
 fn is_web_url(text: &str) -> bool {
     // The parser would forgive a missing `//` and drop control characters, but the text is kept as sent.
     let has_scheme = text.split_once("://").is_some_and(|(scheme, _)| {

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use excerpta_excerpts::{Holder, Walk, Walked, sources_of};
 use excerpta_foundation::json::quoted;
-use excerpta_materials::actions::quotation::{escaped, one_line, paragraphs};
+use excerpta_materials::actions::quotation::{escaped, link, one_line, paragraphs};
 use excerpta_materials::transfer::notes;
 use foldhash::HashMap;
 use futures_util::TryStreamExt;
@@ -100,9 +100,7 @@ fn write_excerpt(file: &mut dyn Write, excerpt: &Walked) -> anyhow::Result<()> {
     let location =
         location.map(|location| escaped(&one_line(&location))).filter(|location| !location.is_empty());
     let place = match url {
-        Some(url) => {
-            Some(format!("[{}](<{}>)", location.as_deref().unwrap_or("↗"), escaped(&url).replace('>', r"\>")))
-        }
+        Some(url) => Some(link(location.as_deref().unwrap_or("↗"), &url)),
         None => location,
     };
     let details: Vec<String> = place.into_iter().chain(excerpt.tags.iter().map(|tag| hashtag(tag))).collect();
@@ -132,12 +130,12 @@ fn write_notes(snapshot: &mut Snapshot<'_>, zip: &mut Zip<'_>, paths: &Paths) ->
         let cited: Vec<Uuid> = page.iter().flat_map(|note| &note.cites).copied().collect();
         let sources = wait(sources_of(snapshot.connection, snapshot.workspace_id, &cited))?;
         let sources: HashMap<Uuid, Option<Uuid>> = cited.into_iter().zip(sources).collect();
-        let link = |cited: &Uuid| match sources[cited] {
+        let list_item = |cited: &Uuid| match sources[cited] {
             Some(source) => Some(format!("- [[{}#^{}]]\n", paths.get(&source)?, cited.simple())),
             None => Some(format!("- [[{}]]\n", paths.get(cited)?)),
         };
         for note in page {
-            let links: String = note.cites.iter().filter_map(link).collect();
+            let links: String = note.cites.iter().filter_map(list_item).collect();
             let links = if links.is_empty() { links } else { format!("\n---\n\n{links}") };
             let text = format!(
                 "---\ntitle: {}\n---\n\n{}\n{links}",

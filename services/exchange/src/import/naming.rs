@@ -5,6 +5,7 @@ use std::sync::Arc;
 use excerpta_excerpts::Details;
 use excerpta_excerpts::import::Shelf;
 use excerpta_excerpts::rules::{Author, SourceKey, Title};
+use excerpta_foundation::text::without_nul;
 use foldhash::HashSet;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128};
 
@@ -21,10 +22,10 @@ pub fn shelf(title: &str, author: &str, url: Option<String>) -> Arc<Shelf> {
 }
 
 pub fn shelf_at(key: &str, title: &str, author: &str, url: Option<String>) -> Arc<Shelf> {
-    let author = Some(repaired(Author::RULE.cut(author))).filter(|author| !author.is_empty());
+    let author = Some(without_nul(Author::RULE.cut(author))).filter(|author| !author.is_empty());
     Arc::new(Shelf {
         key: fitted(key),
-        details: Details { title: repaired(Title::RULE.cut(title)), author, url },
+        details: Details { title: without_nul(Title::RULE.cut(title)), author, url },
     })
 }
 
@@ -33,13 +34,13 @@ pub fn fitted(name: &str) -> String {
     match SourceKey::RULE.check(name) {
         Ok(()) => name.into(),
         Err(_) => {
-            format!("{}…{:032x}", repaired(&name[..name.floor_char_boundary(400)]), xxh3_128(name.as_bytes()))
+            format!(
+                "{}…{:032x}",
+                without_nul(&name[..name.floor_char_boundary(400)]),
+                xxh3_128(name.as_bytes())
+            )
         }
     }
-}
-
-fn repaired(text: &str) -> String {
-    text.replace('\0', "\u{fffd}")
 }
 
 /// The ids of one source share a stem, which keeps their refs together.

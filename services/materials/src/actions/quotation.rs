@@ -13,11 +13,16 @@ fn attribution(Excerpt { source, item, open_url, .. }: &Excerpt) -> String {
     let inline = |text: &str| Some(escaped(&one_line(text))).filter(|text| !text.is_empty());
     let title =
         inline(source.name()).map(|title| match open_url.as_deref().filter(|url| url.len() <= 8000) {
-            Some(url) => format!("[{title}](<{}>)", escaped(url).replace('>', r"\>")),
+            Some(url) => link(&title, url),
             None => title,
         });
     let parts = [source.author.as_deref().and_then(inline), title, item.location.as_deref().and_then(inline)];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// `label` is Markdown already.
+pub fn link(label: &str, url: &str) -> String {
+    format!("[{label}](<{}>)", escaped(url).replace('>', r"\>"))
 }
 
 pub fn one_line(text: &str) -> String {

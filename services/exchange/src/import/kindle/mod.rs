@@ -5,6 +5,7 @@ mod heading;
 mod resizing;
 
 use excerpta_excerpts::rules::Comment;
+use excerpta_foundation::text::without_nul;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -122,7 +123,7 @@ impl Pass {
         if is_note && kept.len() < text.len() {
             sink.remarks.add(line, Cause::FieldDropped, NOTE_WAS_CUT);
         }
-        let text = kept.replace('\0', "\u{fffd}");
+        let text = without_nul(kept);
         self.held_bytes += text.len() + CLIPPING_BYTES;
         let location = heading.location();
         self.book(title).clippings.push(Clipping {
