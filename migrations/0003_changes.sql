@@ -39,6 +39,11 @@ alter table changes alter entries set storage plain;
 
 create type change_run as (subject change_subject, group_id uuid, entries bytea, is_searched boolean);
 
+-- Held from before a change is dated until it commits. A reader that goes by those dates waits for it.
+create function log_lock_of(workspace uuid) returns bigint
+    language sql immutable
+    return uuid_hash_extended(workspace, 1);
+
 -- A transaction's last step. It holds the log's row until it commits, so changes become visible in the
 -- order of their numbers and no reader passes over one.
 create function log_changes(workspace uuid, runs change_run[]) returns void language plpgsql as $$
@@ -54,6 +59,7 @@ begin
         return;
     end if;
 
+    perform pg_advisory_xact_lock(log_lock_of(workspace));
     insert into change_logs as log (workspace_id, last, index_due_at, oldest_at)
     values (workspace, total, now(), now())
     on conflict (workspace_id) do update set

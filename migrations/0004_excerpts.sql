@@ -18,7 +18,8 @@ create table sources (
     id uuid not null,
     -- New with every write. It is the ETag, and what a writer checks before it stores its plan.
     revision uuid not null,
-    -- A hash of the request, if the last write was a replace: the same again needs no parsing.
+    -- What the last writer knew of the whole source, which any other write clears. For a replace it is a
+    -- hash of the request: the same again needs no parsing.
     fingerprint uuid,
     live_count integer not null,
     -- Places given out so far, and those of them whose excerpt has moved to another source.

@@ -48,6 +48,7 @@ begin
             url = null, live_count = 0, place_count = 0, vacancy_count = 0, chunk_count = 0
         where workspace_id = workspace and id = source;
     end loop;
+    perform erase_readwise_books(workspace, erased);
 end
 $$;
 
@@ -71,6 +72,8 @@ begin
     delete from syncs where workspace_id = workspace;
     delete from sync_changes where workspace_id = workspace;
     delete from changes where workspace_id = workspace;
+    delete from readwise_books where workspace_id = workspace;
+    delete from readwise_highlights where workspace_id = workspace;
     delete from search_terms where workspace_id = workspace;
     delete from search_pages where workspace_id = workspace;
     delete from citations where workspace_id = workspace;

@@ -20,6 +20,9 @@ begin
         union all
         select sum(130 + pg_column_size(entries)) from changes where workspace_id = workspace
         union all
+        select sum(200 + coalesce(length(cover_url), 0) + 250::bigint * live_count)
+        from readwise_books where workspace_id = workspace
+        union all
         select sum(byte_count) from search_segments where workspace_id = workspace
         union all
         select sum(130 + pg_column_size(packed)) from replacement_pages where workspace_id = workspace

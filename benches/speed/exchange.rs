@@ -103,6 +103,11 @@ fn export(options: &Options, corpus: &mut Corpus) {
         );
         file
     });
+    for turn in ["the first", "the next"] {
+        let (time, count) = timed(|| crate::readwise::export(&plugin.at(&server.address).readwise()));
+        assert_eq!(count, EXPORTED_SOURCES * options.size);
+        println!("{turn} Readwise export: {time:.1?}; the server has added {} MB", added());
+    }
     let (time, report) = timed(|| server.sign_up().import("excerpta", whole));
     assert_eq!(report.ok()["inserted"], EXPORTED_SOURCES * options.size);
     println!(

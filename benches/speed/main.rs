@@ -13,6 +13,7 @@ mod history;
 mod load;
 mod postgres;
 mod race;
+mod readwise;
 mod replay;
 mod routes;
 mod scale;
@@ -73,6 +74,8 @@ enum Scenario {
     History,
     /// Imports of 500 books beside a first sync, and exports of a million excerpts
     Exchange,
+    /// The Readwise API, beside the calls that do the same in ours
+    Readwise,
     /// Searches beside an ILIKE scan, and the indexer beside a flow of syncs
     Search,
     /// Cards through the service, beside one plain statement
@@ -117,6 +120,7 @@ fn main() {
             Scenario::Crowd => crowd::run(&options),
             Scenario::History => history::run(&options),
             Scenario::Exchange => exchange::run(&options),
+            Scenario::Readwise => readwise::run(&options),
             Scenario::Search => search::run(&options),
             Scenario::Cards => cards::run(&options),
             Scenario::Catalog => catalog::run(&options),

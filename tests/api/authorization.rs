@@ -344,3 +344,59 @@ fn a_publishing_token_can_do_nothing_else() {
             .problem(403, "permission_denied");
     }
 }
+
+/// Readwise's routes are in no spec. The callers are nobody, the owner, a disabled plugin, another plugin, one with
+/// `materials:read`, another tenant's with it, and the plugin that wrote the highlight.
+#[rustfmt::skip]
+const READWISE_MATRIX: &[(&str, &str, [u16; 7])] = &[
+    ("GET",    "/auth/",                       [401, 403, 403, OK,  OK,  OK,  OK]),
+    ("GET",    "/highlights/",                 [401, 403, 403, OK,  OK,  OK,  OK]),
+    ("GET",    "/books/",                      [401, 403, 403, OK,  OK,  OK,  OK]),
+    ("GET",    "/export/",                     [401, 403, 403, OK,  OK,  OK,  OK]),
+    ("GET",    "/highlights/?book_id={book}",  [401, 403, 403, OK,  OK,  OK,  OK]),
+    ("GET",    "/export/?ids={book}",          [401, 403, 403, OK,  OK,  OK,  OK]),
+    ("GET",    "/books/{book}/",               [401, 403, 403, 404, OK,  404, OK]),
+    ("GET",    "/highlights/{id}/",            [401, 403, 403, 404, OK,  404, OK]),
+    ("GET",    "/highlights/{id}/tags/",       [401, 403, 403, 404, OK,  404, OK]),
+    ("GET",    "/highlights/{id}/tags/{tag}/", [401, 403, 403, 404, OK,  404, OK]),
+    ("POST",   "/highlights/",                 [401, 403, 403, OK,  OK,  OK,  OK]),
+    ("PATCH",  "/highlights/{id}/",            [401, 403, 403, 404, 403, 404, OK]),
+    ("POST",   "/highlights/{id}/tags/",       [401, 403, 403, 404, 403, 404, OK]),
+    ("PATCH",  "/highlights/{id}/tags/{tag}/", [401, 403, 403, 404, 403, 404, OK]),
+    ("DELETE", "/highlights/{id}/tags/{tag}/", [401, 403, 403, 404, 403, 404, OK]),
+    ("DELETE", "/highlights/{id}/",            [401, 403, 403, 404, 403, 404, OK]),
+];
+
+#[test]
+fn each_caller_gets_what_its_row_says_in_the_readwise_api() {
+    const READER: usize = 4;
+    const WRITER: usize = 6;
+    let owner = SERVER.sign_up();
+    let callers = [
+        SERVER.client().readwise(),
+        owner.readwise(),
+        owner.install("disabled", &[]).readwise(),
+        owner.install("ungranted", &[]).readwise(),
+        owner.install("granted", &["materials:read"]).readwise(),
+        SERVER.sign_up().install("writer", &["materials:read"]).readwise(),
+        owner.install("writer", &[]).readwise(),
+    ];
+    owner.patch("/v1/installations/disabled", json!({"enabled": false})).ok();
+    let (writer, link) = (&callers[WRITER], "https://example.com/1");
+    let body = json!({"highlights": [{"text": "Other words", "highlight_url": link}], "note": "Other", "name": "other"});
+    for (method, route, expected) in READWISE_MATRIX {
+        let highlight = json!({"text": MARK, "title": MARK, "highlight_url": link});
+        let book = &writer.post("/highlights/", json!({"highlights": [highlight]})).ok()[0];
+        let id = book["modified_highlights"][0].to_string();
+        let tag = writer.post(&format!("/highlights/{id}/tags/"), json!({"name": MARK})).ok();
+        let path = route.replace("{book}", &book["id"].to_string()).replace("{tag}", &tag["id"].to_string());
+        let before = writer.get("/export/").ok();
+        for (number, caller) in callers.iter().enumerate() {
+            assert_eq!(writer.get("/export/").ok(), before, "{method} {route} changed what is the writer's");
+            let reply = caller.call(method, &path.replace("{id}", &id)).json(&body);
+            let context = format!("{method} {route} as caller {number}: {}", reply.text());
+            assert_eq!(if reply.status < 300 { OK } else { reply.status }, expected[number], "{context}");
+            assert!([READER, WRITER].contains(&number) || !reply.text().contains(MARK), "{context}");
+        }
+    }
+}

@@ -230,3 +230,18 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_note_joins_its_highlight_on_a_page_in_roman_numerals() {
+    let owner = SERVER.sign_up();
+    let at = |kind, page, text| {
+        entry(BOOK, &format!("- Your {kind} on page {page} | Added on Monday, May 3, 2021 6:10:00 PM"), text)
+    };
+    let file = [
+        at("Highlight", "ix-xi", "Preface"),
+        at("Highlight", "10", "Chapter"),
+        at("Note", "x", "On the preface"),
+    ];
+    owner.import("kindle", file.concat()).ok();
+    assert_eq!(quotes_and_notes(&owner), json!([["Preface", "On the preface"], ["Chapter", null]]));
+}

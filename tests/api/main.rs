@@ -37,6 +37,8 @@ mod packages;
 mod permissions;
 mod program;
 mod quota;
+mod readwise;
+mod readwise_model;
 mod replacements;
 mod reviews;
 mod schema;

@@ -20,6 +20,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "model-answer" => excerpta_flashcards::fuzzing::model_answer,
         "query" => excerpta_search::fuzzing::query,
         "readme" => excerpta_plugins::fuzzing::readme,
+        "readwise" => excerpta_exchange::fuzzing::readwise,
         "sync" => excerpta_excerpts::fuzzing::sync,
         other => panic!("there is no parser called {other}"),
     };

@@ -1,10 +1,11 @@
-//! An import: one sync over any number of sources, stored in rounds so that its memory is bounded. Each round is a
-//! batch, a plan and a write like any other.
+//! An import, of a file or through the Readwise API: one sync over any number of sources, stored in rounds so that
+//! its memory is bounded. Each round is a batch, a plan and a write like any other.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use excerpta_foundation::Result;
+use excerpta_foundation::body::MAX_SMALL_BYTES;
 use excerpta_foundation::changes::{Locator, Subject};
 use excerpta_foundation::heavy::run_heavy;
 use excerpta_foundation::write::Write;
@@ -13,7 +14,7 @@ use serde_json::value::RawValue;
 use uuid::Uuid;
 
 use crate::batch::{Batch, Item};
-use crate::plan::Plan;
+use crate::plan::{Plan, Survey};
 use crate::provider::Ids;
 use crate::roster::Roster;
 use crate::source::Details;
@@ -21,6 +22,7 @@ use crate::store::located::Marks;
 use crate::store::walk::{Walk, Walked};
 use crate::store::write::{self, Author, Rows};
 use crate::store::{survey, texts};
+use crate::sync::HEAVY_PLACES;
 
 /// The provider of a sync that may write to any plugin's sources. Its lock is that of them all.
 pub const ALL_PLUGINS: &str = "@excerpta";
@@ -44,9 +46,12 @@ pub struct Writer {
 }
 
 /// Its key and details must break no rule.
+#[derive(Clone)]
 pub struct Shelf {
     pub key: String,
     pub details: Details,
+    /// Stays with the source until another write changes it.
+    pub fingerprint: Option<Uuid>,
 }
 
 pub struct Row {
@@ -113,8 +118,10 @@ impl Import {
         writer: &Writer,
         rows: Vec<Row>,
     ) -> Result<Vec<(u64, Refusal)>> {
+        let is_heavy = rows.len() > HEAVY_PLACES
+            || rows.iter().map(|row| row.item.len()).sum::<usize>() > MAX_SMALL_BYTES;
         let mut refusals = Vec::new();
-        let mut groups = run_heavy(true, || self.group(writer.ids, rows, &mut refusals));
+        let mut groups = run_heavy(is_heavy, || self.group(writer.ids, rows, &mut refusals));
         let sources: Vec<Uuid> = groups.iter().map(|group| group.id).collect();
         let excerpts: Vec<Uuid> =
             groups.iter().flat_map(|group| &group.items).map(|(item, _)| item.excerpt).collect();
@@ -124,7 +131,7 @@ impl Import {
             keep_absent_fields(write, writer.ids, &mut groups, &found).await?;
         }
 
-        let (mut plan, marks) = run_heavy(true, || plan(groups, found, &mut refusals));
+        let (plan, marks) = run_heavy(is_heavy, || plan(groups, found, &mut refusals));
         self.inserted += plan.counts.inserted;
         self.updated += plan.counts.updated;
         if self.dry_run {
@@ -133,14 +140,37 @@ impl Import {
         let marked: HashSet<Uuid> = marks.iter().map(|marks| marks.excerpt).collect();
         let marked =
             plan.rosters.iter().flat_map(Roster::locators).filter(|it| marked.contains(&it.id)).collect();
-        plan.rosters.retain(|roster| !roster.changes().is_empty() || roster.is_renamed());
-        if !plan.rosters.is_empty() {
-            write.reserve(0, plan.bytes()).await?;
-            let author = Author::member(write.caller, &writer.plugin_id, None);
-            let rows = run_heavy(true, || Rows::of(plan))?;
-            write.changes.append(rows.store_part(write.connection, &author, self.sync_id).await?);
-        }
+        self.store(write, writer, plan, is_heavy).await?;
         mark(write, &marks, marked).await.map(|()| refusals)
+    }
+
+    /// A round that is the body of a patch, for a source that exists.
+    pub async fn patch(&mut self, write: &mut Write<'_>, key: &str, body: &str) -> Result<()> {
+        let (ids, workspace_id) = (self.provider.ids, write.workspace_id);
+        let (batch, source) = (Batch::patching(body, ids)?, ids.source(key));
+        let found =
+            survey::for_import(write.connection, workspace_id, &[source], &batch.named_excerpts()).await?;
+        self.store(write, &self.provider, Plan::new(Survey::among(found, source, key), &batch), false).await
+    }
+
+    async fn store(
+        &self,
+        write: &mut Write<'_>,
+        writer: &Writer,
+        mut plan: Plan,
+        is_heavy: bool,
+    ) -> Result<()> {
+        plan.rosters.retain(|roster| !roster.changes().is_empty() || roster.is_renamed());
+        if plan.rosters.is_empty() {
+            return Ok(());
+        }
+        if plan.needs_room() {
+            write.reserve(0, plan.bytes()).await?;
+        }
+        let author = Author::caller(write.caller, &writer.plugin_id, None);
+        let rows = run_heavy(is_heavy, || Rows::of(plan))?;
+        write.changes.append(rows.store_part(write.connection, &author, self.sync_id).await?);
+        Ok(())
     }
 
     fn group(&mut self, ids: Ids, rows: Vec<Row>, refusals: &mut Vec<(u64, Refusal)>) -> Vec<Group> {
@@ -214,7 +244,8 @@ async fn keep_absent_fields(
 fn plan(groups: Vec<Group>, found: Vec<Roster>, refusals: &mut Vec<(u64, Refusal)>) -> (Plan, Vec<Marks>) {
     let mut found: HashMap<Uuid, Roster> =
         found.into_iter().map(|roster| (roster.source.id, roster)).collect();
-    let (mut targets, mut parts, mut marks) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut targets, mut parts, mut marks, mut fingerprints) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for group in groups {
         let target = found.remove(&group.id).unwrap_or_else(|| Roster::unwritten(group.id, &group.shelf.key));
         if target.source.is_erased {
@@ -225,8 +256,13 @@ fn plan(groups: Vec<Group>, found: Vec<Roster>, refusals: &mut Vec<(u64, Refusal
         parts.push((sets_details.then(|| group.shelf.details.clone()), group.items));
         targets.push(target);
         marks.extend(group.marks);
+        fingerprints.push(group.shelf.fingerprint);
     }
-    (Plan::spanning(targets, found.into_values().collect(), &Batch::importing(parts)), marks)
+    let mut plan = Plan::spanning(targets, found.into_values().collect(), &Batch::importing(parts));
+    for (target, fingerprint) in plan.rosters.iter_mut().zip(fingerprints) {
+        target.source.fingerprint = fingerprint;
+    }
+    (plan, marks)
 }
 
 async fn mark(write: &mut Write<'_>, marks: &[Marks], mut locators: Vec<Locator>) -> Result<()> {
@@ -245,6 +281,14 @@ async fn mark(write: &mut Write<'_>, marks: &[Marks], mut locators: Vec<Locator>
 }
 
 impl Writer {
+    pub fn source_id(&self, key: &str) -> Uuid {
+        self.ids.source(key)
+    }
+
+    pub fn ref_of(&self, external_id: &str) -> Uuid {
+        self.ids.excerpt(external_id)
+    }
+
     /// A provider that the workspace has already stays as it is.
     pub async fn register(
         write: &mut Write<'_>,

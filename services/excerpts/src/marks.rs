@@ -16,8 +16,8 @@ use crate::lookup::{self, Excerpt};
 use crate::store::located::Wanted;
 
 pub struct MarksChange {
-    hidden: Option<bool>,
-    tags: Option<Vec<String>>,
+    pub hidden: Option<bool>,
+    pub tags: Option<Vec<String>>,
 }
 
 impl MarksChange {

@@ -22,7 +22,7 @@ pub struct Survey {
 
 pub struct Plan {
     pub counts: Counts,
-    /// The sources to write.
+    /// The sources to write, the targets first.
     pub rosters: Vec<Roster>,
     pub chunks: Vec<NewChunk>,
     /// Excerpts that the survey found nowhere.
@@ -64,6 +64,16 @@ enum Found {
     Nowhere,
     Here,
     Elsewhere,
+}
+
+impl Survey {
+    pub fn among(mut others: Vec<Roster>, target_id: Uuid, key: &str) -> Self {
+        let target = match others.iter().position(|roster| roster.source.id == target_id) {
+            Some(index) => others.swap_remove(index),
+            None => Roster::unwritten(target_id, key),
+        };
+        Self { target, others }
+    }
 }
 
 impl Plan {
@@ -170,6 +180,11 @@ impl Plan {
         let changed: usize = self.rosters.iter().map(|roster| roster.changes().len()).sum();
         let text: usize = self.chunks.iter().map(|chunk| chunk.length).sum();
         text + changed * BYTES_OF_A_CHANGE + self.rosters.len() * BYTES_OF_A_ROW
+    }
+
+    /// Removing is always allowed, or a full workspace could not follow its sources.
+    pub fn needs_room(&self) -> bool {
+        self.counts.deleted == 0 || self.counts.inserted + self.counts.updated > 0
     }
 
     pub fn changes_excerpts(&self) -> bool {

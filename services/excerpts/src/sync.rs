@@ -122,8 +122,7 @@ impl SyncCall {
         if self.dry_run || !(is_sync || plan.rosters.iter().any(Roster::is_renamed)) {
             return Ok(Some(Outcome::unwritten(counts, revision)));
         }
-        // Removing is always allowed, or a full workspace could not follow its sources.
-        if counts.deleted == 0 || counts.inserted + counts.updated > 0 {
+        if plan.needs_room() {
             self.provider.plugin.tenant.reserve(connection, plan.bytes()).await?;
         }
         let rows = run_heavy(is_heavy, || write::Rows::of(plan))?;

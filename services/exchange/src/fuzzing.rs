@@ -37,3 +37,10 @@ pub fn cell(text: &str) {
     let tags: Vec<String> = text.split('|').map(String::from).collect();
     assert_eq!(tags_in(&cell_of_tags(&tags)), tags);
 }
+
+pub fn readwise(text: &str) {
+    for entry in crate::readwise::entry::read_entries(text).unwrap_or_default() {
+        assert!(!entry.into_item(String::new()).quote.trim().is_empty());
+    }
+    crate::readwise::entry::read_patch(text).ok();
+}

@@ -1,4 +1,4 @@
-//! Imports and exports. It uses `excerpts`, `materials`, `flashcards` and `plugins`, which store and read; the
+//! Imports, exports and the Readwise API. It uses `excerpts`, `materials`, `flashcards` and `plugins`, which store and read; the
 //! file formats are here.
 
 mod archive;
@@ -7,6 +7,7 @@ mod export;
 pub mod fuzzing;
 mod highlight;
 mod import;
+pub mod readwise;
 mod routes;
 mod spreadsheet;
 

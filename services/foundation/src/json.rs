@@ -4,19 +4,56 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::Serialize;
-use serde::de::{Deserializer, Visitor};
+use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::Result;
 use crate::body::{Form, malformed};
 use crate::text::without_nul;
+use crate::{Error, Result};
 
 /// It also refuses an object that starts with the key which serde reserves, and could not be kept.
 pub fn check_syntax(text: &str) -> Result<()> {
     match serde_json::from_str::<&RawValue>(text) {
         Ok(_) => Ok(()),
         Err(error) => Err(malformed(format!("The body is not JSON: {error}."))),
+    }
+}
+
+/// An array whose entries are read later. It keeps at most one more than `LIMIT`.
+pub struct RawList<'a, const LIMIT: usize>(Vec<&'a RawValue>);
+
+impl<'a, const LIMIT: usize> RawList<'a, LIMIT> {
+    pub fn within_limit(self, pointer: &str) -> Result<Vec<&'a RawValue>> {
+        if self.0.len() > LIMIT {
+            return Err(Error::invalid(pointer, format!("must have at most {LIMIT} entries")));
+        }
+        Ok(self.0)
+    }
+}
+
+impl<'de: 'a, 'a, const LIMIT: usize> Deserialize<'de> for RawList<'a, LIMIT> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self(Vec::new()))
+    }
+}
+
+impl<'de: 'a, 'a, const LIMIT: usize> Visitor<'de> for RawList<'a, LIMIT> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an array")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
+        while let Some(entry) = entries.next_element()? {
+            self.0.push(entry);
+            if self.0.len() > LIMIT {
+                IgnoredAny.visit_seq(entries)?;
+                break;
+            }
+        }
+        Ok(self)
     }
 }
 

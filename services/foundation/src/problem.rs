@@ -37,11 +37,13 @@ pub struct Problem<'a> {
     errors: &'a [Violation],
 }
 
-/// Rides on an error's response, for the request's line in the log.
+/// Rides on an error's response, for the request's line in the log and for routes with errors of another shape.
 #[derive(Clone)]
 pub struct Failure {
     pub code: &'static str,
     pub cause: Option<String>,
+    /// The detail, with every broken rule. It must not be logged.
+    pub message: String,
 }
 
 impl IntoResponse for Error {
@@ -61,7 +63,13 @@ impl IntoResponse for Error {
         let mut response = (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], Json(problem)).into_response();
         response.headers_mut().extend(advice_for(&self.kind));
         let cause = self.cause.as_ref().map(describe);
-        response.extensions_mut().insert(Failure { code: self.code, cause });
+        let message = match &self.kind {
+            Kind::Invalid(rules) if rules.len() > 1 => {
+                rules.iter().map(|rule| format!("{rule}.")).collect::<Vec<_>>().join(" ")
+            }
+            _ => self.detail.into(),
+        };
+        response.extensions_mut().insert(Failure { code: self.code, cause, message });
         response
     }
 }

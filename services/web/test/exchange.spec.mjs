@@ -42,3 +42,23 @@ test("a deck is downloaded for Anki under its name", async ({ page, user }) => {
   const [name, content] = await downloaded(page, button(page, "Export to Anki"));
   expect([name, content.slice(0, 2)]).toEqual(["论语 一.apkg", "PK"]);
 });
+
+test("a reading app syncs with the URL and token from the plugin center", async ({ page, user }) => {
+  await page.goto(`${user.url}/plugins`);
+  await link(page, "Readwise API").click();
+  await button(page, "Install").click();
+  await button(page, "New token").click();
+  await page.getByLabel("Name").fill("Readest");
+  await page.getByLabel("Name").press("Enter");
+  const shown = page.getByRole("dialog").locator("pre");
+  await expect(shown).toHaveCount(3);
+  const [token, url] = await shown.allTextContents();
+
+  const headers = { Authorization: `Token ${token}`, "Content-Type": "application/json" };
+  const body = JSON.stringify({ highlights: [{ text: "学而时习之", title: "论语" }] });
+  expect((await fetch(`${url}/highlights/`, { method: "POST", headers, body })).status).toBe(200);
+  await button(page, "Done").click();
+  await page.goto(user.url);
+  await expect(page.getByText("学而时习之")).toBeVisible();
+  expect((await user("GET", "/v1/installations/readwise")).permissions).toEqual([]);
+});

@@ -119,6 +119,12 @@ for (const locale of ["en-GB", "zh-CN"]) {
           await page.keyboard.type("desk\n");
           await page.locator(".copyable").first().waitFor();
         });
+        await look("readwise", "/plugins/readwise");
+        await look("readwise-installed", undefined, async () => {
+          await press("Install", "安装");
+          await page.locator(".copyable").first().waitFor();
+        });
+        await owner("DELETE", "/v1/installations/readwise");
         await look("own-plugin", "/plugins/new");
         await look("device", device.verification_uri_complete, () => page.locator(".device-code").waitFor());
         await look("publishing", "/plugins/publishing");

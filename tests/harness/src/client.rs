@@ -42,6 +42,13 @@ impl Client {
         Self { token: Some(token.into()), ..Self::new(&self.address) }
     }
 
+    /// The same caller, as a client of the Readwise API.
+    pub fn readwise(&self) -> Self {
+        let mut client = Self { address: format!("{}/api/v2", self.address), token: None, ..self.clone() };
+        client.headers.extend(self.token.as_ref().map(|token| ("Authorization", format!("Token {token}"))));
+        client
+    }
+
     pub fn with_header(&self, name: &'static str, value: &str) -> Self {
         let mut client = self.clone();
         client.headers.push((name, value.into()));

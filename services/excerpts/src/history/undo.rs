@@ -32,7 +32,7 @@ pub async fn undo(editor: &Allowed<Editor>, sync_id: Uuid, dry_run: bool) -> Res
     let turn = Turn::wait_if(sync.size.unsigned_abs() as usize > HEAVY_PLACES).await?;
     editor.renewed().await?;
 
-    let author = Author::member(editor, &sync.plugin_id, Some(sync_id));
+    let author = Author::caller(editor, &sync.plugin_id, Some(sync_id));
     let mut connection = editor.tenant().warm_connection().await?;
     let undone = async {
         // A full workspace can take a plugin's sync back, but not go back and forth without end.

@@ -57,7 +57,7 @@ pub async fn target(
     )
     .fetch_all(connection)
     .await?;
-    assemble(rows, id, key)
+    Ok(Survey::among(rosters_of(rows)?, id, key.as_str()))
 }
 
 /// Every block, of any source, that holds an excerpt which the batch names. Of the target it adds
@@ -73,7 +73,7 @@ pub async fn all_named(
     let rows =
         named(connection, provider.workspace_id(), &batch.named_excerpts(), target, &Blocks::default())
             .await?;
-    assemble(rows, id, key)
+    Ok(Survey::among(rosters_of(rows)?, id, key.as_str()))
 }
 
 /// The last block of each of these sources, and the blocks that hold these excerpts.
@@ -157,15 +157,6 @@ async fn named(
 fn rosters_of(rows: Vec<Row>) -> Result<Vec<Roster>> {
     let is_heavy = rows.iter().map(|row| row.blocks.len()).sum::<usize>() > HEAVY_BLOCKS;
     run_heavy(is_heavy, || rows.into_iter().map(Row::into_roster).collect())
-}
-
-fn assemble(rows: Vec<Row>, target_id: Uuid, key: &Key) -> Result<Survey> {
-    let mut others = rosters_of(rows)?;
-    let target = match others.iter().position(|roster| roster.source.id == target_id) {
-        Some(index) => others.swap_remove(index),
-        None => Roster::unwritten(target_id, key.as_str()),
-    };
-    Ok(Survey { target, others })
 }
 
 impl Row {

@@ -95,14 +95,12 @@ impl<'a> Author<'a> {
         }
     }
 
-    pub fn member(member: &Caller, plugin_id: &'a str, undoes: Option<Uuid>) -> Self {
-        Self {
-            workspace_id: member.workspace_id(),
-            plugin_id,
-            token_id: None,
-            user_id: Some(member.user_id()),
-            undoes,
-        }
+    pub fn caller(caller: &Caller, plugin_id: &'a str, undoes: Option<Uuid>) -> Self {
+        let (token_id, user_id) = match caller {
+            Caller::Member(member) => (None, Some(member.user.id)),
+            Caller::Plugin(plugin) => (Some(plugin.token_id), None),
+        };
+        Self { workspace_id: caller.workspace_id(), plugin_id, token_id, user_id, undoes }
     }
 }
 
@@ -173,9 +171,9 @@ impl Rows {
     pub async fn store(mut self, connection: &mut PgConnection, author: &Author<'_>) -> Result<Option<Uuid>> {
         let revision = Uuid::now_v7();
         let changes = self.changes(connection, author.workspace_id).await?;
-        let stored = match self.bulk.take() {
+        let stored = match self.bulk {
             None => self.call(connection, author, revision, &changes).await,
-            Some(bulk) => self.call_and_copy(bulk, connection, author, revision, &changes).await,
+            Some(_) => self.store_in_bulk(connection, author, revision, &changes).await,
         };
         match stored {
             Ok(()) => Ok(Some(revision)),
@@ -192,10 +190,7 @@ impl Rows {
         sync_id: Uuid,
     ) -> Result<Changes> {
         let changes = self.changes(transaction, author.workspace_id).await?;
-        self.call(transaction, author, sync_id, &Changes::default()).await?;
-        if let Some(bulk) = self.bulk {
-            bulk.copy(transaction, author.workspace_id).await?;
-        }
+        self.store_unlogged(transaction, author, sync_id).await?;
         Ok(changes)
     }
 
@@ -238,17 +233,28 @@ impl Rows {
         .map(drop)
     }
 
-    async fn call_and_copy(
-        &self,
-        bulk: Bulk,
+    async fn store_unlogged(
+        self,
+        transaction: &mut PgConnection,
+        author: &Author<'_>,
+        revision: Uuid,
+    ) -> sqlx::Result<()> {
+        self.call(transaction, author, revision, &Changes::default()).await?;
+        match self.bulk {
+            Some(bulk) => bulk.copy(transaction, author.workspace_id).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn store_in_bulk(
+        self,
         connection: &mut PgConnection,
         author: &Author<'_>,
         revision: Uuid,
         changes: &Changes,
     ) -> sqlx::Result<()> {
         let mut transaction = connection.begin().await?;
-        self.call(&mut transaction, author, revision, &Changes::default()).await?;
-        bulk.copy(&mut transaction, author.workspace_id).await?;
+        self.store_unlogged(&mut transaction, author, revision).await?;
         changes.log(&mut transaction, author.workspace_id).await?;
         transaction.commit().await
     }

@@ -13,7 +13,7 @@ use std::time::Duration;
 use axum::body::{Body, Bytes};
 use excerpta_excerpts::{Walk, Walked};
 use excerpta_foundation::body::busy;
-use excerpta_foundation::caller::{Allowed, Viewer};
+use excerpta_foundation::caller::{Allowed, ReadAllMaterials, Right};
 use excerpta_foundation::database::BEGIN_SNAPSHOT;
 use excerpta_foundation::error::describe;
 use excerpta_foundation::heavy::Slice;
@@ -38,6 +38,8 @@ pub struct Snapshot<'a> {
     pub connection: &'a mut PgConnection,
     pub workspace_id: Uuid,
     pub user_id: Uuid,
+    /// As of when the wait for it ended.
+    pub may_read_all: bool,
 }
 
 impl Snapshot<'_> {
@@ -90,22 +92,25 @@ impl Write for Chunks {
 
 /// It answers once the first chunk is there. A later failure can only break the answer off.
 pub async fn stream(
-    member: &Allowed<Viewer>,
+    caller: &Allowed<impl Right>,
     export: impl FnOnce(&mut Snapshot<'_>, &mut dyn Write) -> anyhow::Result<()> + Send + 'static,
 ) -> Result<Body> {
-    let (workspace_id, user_id) = (member.workspace_id(), member.user_id());
+    let (workspace_id, user_id) = (caller.workspace_id(), caller.user_id());
     let turn =
         timeout(MAX_WAIT, async { (queue::wait("export", workspace_id).await, EXPORTS.acquire().await) });
     let turn = turn.await.map_err(|_| busy())?;
-    member.renewed().await?;
-    let mut transaction = member.tenant().pool().begin_with(BEGIN_SNAPSHOT).await?;
+    let may_read_all = caller.renewed().await?.may::<ReadAllMaterials>();
+    let mut transaction = caller.tenant().pool().begin_with(BEGIN_SNAPSHOT).await?;
     lift_time_limit(&mut transaction).await?;
 
     let (sender, mut receiver) = mpsc::channel(2);
     let writing = tokio::task::spawn_blocking(move || {
         let (_turn, mut out) =
             (turn, BufWriter::with_capacity(CHUNK_BYTES, Chunks { sender, slice: Slice::begin() }));
-        let written = export(&mut Snapshot { connection: &mut transaction, workspace_id, user_id }, &mut out);
+        let written = export(
+            &mut Snapshot { connection: &mut transaction, workspace_id, user_id, may_read_all },
+            &mut out,
+        );
         let written = written.and_then(|()| Ok(out.flush()?));
         drop(out.into_parts());
         written

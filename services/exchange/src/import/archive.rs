@@ -92,7 +92,8 @@ impl Reading {
             }
             Record::Source if self.has_plugin => {
                 let SourceRecord { key, title, author, url } = parse_valid(fields)?;
-                self.shelf = Some(Arc::new(Shelf { key, details: Details { title, author, url } }));
+                self.shelf =
+                    Some(Arc::new(Shelf { key, details: Details { title, author, url }, fingerprint: None }));
                 return Ok(Step::Skip);
             }
             Record::Source => return Err(Error::invalid("", "must come after its plugin")),

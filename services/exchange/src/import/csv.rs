@@ -133,7 +133,7 @@ impl Reading<'_, '_> {
             Some(key) => naming::shelf_at(&key, title, author, url),
             None => naming::shelf(title, author, url),
         };
-        self.shelf.insert((shelf, cells.map(String::from))).0.clone()
+        self.shelf.insert((shelf.into(), cells.map(String::from))).0.clone()
     }
 
     fn anchor(&mut self) -> Option<Box<RawValue>> {

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::fmt;
 use std::io::{self, BufReader, Read};
+use std::sync::Arc;
 
 use excerpta_foundation::json::JsonString;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -91,7 +92,7 @@ impl Reading<'_, '_> {
         self.room.set(MAX_BOOK_BYTES);
         let [title, author] = [book.title, book.author].map(|field| text(field).unwrap_or_default());
         // Several authors stand on a line each.
-        let shelf = naming::shelf(&title, &author.replace('\n', ", "), None);
+        let shelf = Arc::new(naming::shelf(&title, &author.replace('\n', ", "), None));
         for entry in book.entries.into_iter().flat_map(|entries| entries.0) {
             self.entry_count += 1;
             let Some(mut highlight) = entry.into_highlight() else {

@@ -7,7 +7,7 @@ pub mod file;
 mod format;
 pub mod kindle;
 mod koreader;
-mod naming;
+pub mod naming;
 mod report;
 pub mod sink;
 mod table;

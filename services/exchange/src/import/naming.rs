@@ -1,7 +1,5 @@
 //! Keys and ids for files that have none. A later import must come to the same ones, so they are a format.
 
-use std::sync::Arc;
-
 use excerpta_excerpts::Details;
 use excerpta_excerpts::import::Shelf;
 use excerpta_excerpts::rules::{Author, SourceKey, Title};
@@ -11,22 +9,20 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128};
 
 use crate::highlight::Highlight;
 
-const UNTITLED: &str = "Quotes";
+pub const UNTITLED: &str = "Quotes";
 
 /// Named as a Kindle names it, or else by its URL.
-pub fn shelf(title: &str, author: &str, url: Option<String>) -> Arc<Shelf> {
+pub fn shelf(title: &str, author: &str, url: Option<String>) -> Shelf {
     let [title, author] = [title, author].map(str::trim);
     let name = if title.is_empty() { url.as_deref().unwrap_or(UNTITLED) } else { title };
     let key = if author.is_empty() { name.into() } else { format!("{name} ({author})") };
     shelf_at(&key, title, author, url)
 }
 
-pub fn shelf_at(key: &str, title: &str, author: &str, url: Option<String>) -> Arc<Shelf> {
+pub fn shelf_at(key: &str, title: &str, author: &str, url: Option<String>) -> Shelf {
     let author = Some(without_nul(Author::RULE.cut(author))).filter(|author| !author.is_empty());
-    Arc::new(Shelf {
-        key: fitted(key),
-        details: Details { title: without_nul(Title::RULE.cut(title)), author, url },
-    })
+    let details = Details { title: without_nul(Title::RULE.cut(title)), author, url };
+    Shelf { key: fitted(key), details, fingerprint: None }
 }
 
 /// A key or an id as it is, or if it breaks the rule, its start and its hash.

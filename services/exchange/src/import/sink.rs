@@ -72,7 +72,7 @@ impl<'a> Sink<'a> {
 
     pub fn add_row(&mut self, row: Row) -> Result<(), Failure> {
         // Each row may have a source of its own.
-        let Shelf { key, details } = &*row.shelf;
+        let Shelf { key, details, .. } = &*row.shelf;
         let texts = [&row.item, key, &details.title]
             .into_iter()
             .chain(&details.author)

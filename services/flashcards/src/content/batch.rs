@@ -1,14 +1,13 @@
 //! Reads a batch of cards, on every core.
 
-use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use excerpta_foundation::body::{self, MAX_FORM_BYTES};
 use excerpta_foundation::heavy;
+use excerpta_foundation::json::RawList;
 use excerpta_foundation::validation::Violations;
 use excerpta_foundation::{Error, Result};
 use serde::Deserialize;
-use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::{NewCard, too_large};
@@ -20,8 +19,8 @@ const GROUP_SIZE: usize = 512;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Batch<'a> {
-    #[serde(borrow, deserialize_with = "up_to_one_too_many")]
-    cards: Vec<&'a RawValue>,
+    #[serde(borrow)]
+    cards: RawList<'a, MAX_BATCH_CARDS>,
 }
 
 #[derive(Default)]
@@ -31,10 +30,7 @@ struct Group {
 }
 
 pub fn read(text: &str) -> Result<Vec<NewCard>> {
-    let Batch { cards: sent } = body::parse(text)?;
-    if sent.len() > MAX_BATCH_CARDS {
-        return Err(Error::invalid("/cards", format!("must have at most {MAX_BATCH_CARDS} entries")));
-    }
+    let sent = body::parse::<Batch<'_>>(text)?.cards.within_limit("/cards")?;
     let (mut all, bytes) = (Group::default(), AtomicUsize::new(0));
     let (first, rest) = sent.split_at(sent.len().min(GROUP_SIZE));
     let mut later: Vec<Group> = rest.chunks(GROUP_SIZE).map(|_| Group::default()).collect();
@@ -77,30 +73,4 @@ impl Group {
             }
         }
     }
-}
-
-fn up_to_one_too_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<&'de RawValue>, D::Error> {
-    struct Cards;
-
-    impl<'de> Visitor<'de> for Cards {
-        type Value = Vec<&'de RawValue>;
-
-        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-            formatter.write_str("an array")
-        }
-
-        fn visit_seq<A: SeqAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
-            let mut cards = Vec::new();
-            while let Some(card) = entries.next_element()? {
-                cards.push(card);
-                if cards.len() > MAX_BATCH_CARDS {
-                    IgnoredAny.visit_seq(entries)?;
-                    break;
-                }
-            }
-            Ok(cards)
-        }
-    }
-
-    deserializer.deserialize_seq(Cards)
 }

@@ -32,6 +32,8 @@ use crate::quota::Usage;
 use crate::secret::{Claims, Holder};
 use crate::{App, Error, Result, heavy, queue};
 
+/// The Readwise API, whose clients call their bearer token a `Token`.
+pub const READWISE_PATH: &str = "/api/v2";
 pub const WORKSPACE_HEADER: &str = "Excerpta-Workspace";
 /// A request that has waited for longer is checked again before it writes.
 const CHECK_HOLDS_FOR: Duration = Duration::from_secs(1);
@@ -187,16 +189,16 @@ fn claims_of(parts: &Parts, app: &App) -> Result<Claims> {
 }
 
 fn token_of<'a>(parts: &'a Parts, app: &App) -> Result<&'a str> {
-    let bearer = parts
-        .headers
-        .get(AUTHORIZATION)
-        .and_then(|value| value.to_str().ok()?.split_once(' '))
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("Bearer"));
+    let expected = if parts.uri.path().starts_with(READWISE_PATH) { "Token" } else { "Bearer" };
+    let bearer =
+        parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' ')).filter(
+            |(scheme, _)| scheme.eq_ignore_ascii_case("Bearer") || scheme.eq_ignore_ascii_case(expected),
+        );
     if let Some((_, token)) = bearer {
         return Ok(token.trim());
     }
     cookie::token_in(parts, app)?.ok_or_else(|| {
-        let detail = "Send a token in the header `Authorization: Bearer TOKEN`.";
+        let detail = format!("Send a token in the header `Authorization: {expected} TOKEN`.");
         Error::new(Kind::Unauthenticated, "token_missing", detail)
     })
 }

@@ -22,6 +22,7 @@ use axum::http::header::{
 };
 use axum::response::{IntoResponse, Response};
 use axum::{Router, middleware};
+use excerpta_exchange::readwise;
 use excerpta_flashcards::TO_FLASHCARD;
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::{App, Error};
@@ -67,6 +68,7 @@ pub fn router(app: App, gate: Arc<Gate>) -> Router {
         .map_response(move |response| keep_private(response, insists_on_https))
         .layer(cors())
         .layer(middleware::from_fn(request_log::observe))
+        .layer(middleware::from_fn(readwise::reshape_errors))
         .layer(CatchPanicLayer::custom(|_| {
             Error::from(anyhow::anyhow!("a handler panicked")).into_response()
         }))
@@ -76,6 +78,7 @@ pub fn router(app: App, gate: Arc<Gate>) -> Router {
     Router::from(api())
         .merge(reference::routes(spec))
         .merge(excerpta_plugins::oauth_routes())
+        .merge(readwise::routes())
         .merge(pages::routes())
         .method_not_allowed_fallback(async || {
             Error::new(

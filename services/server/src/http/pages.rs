@@ -5,6 +5,7 @@ use axum::http::header::ACCEPT;
 use axum::http::{HeaderMap, Method, Uri};
 use axum::response::Response;
 use axum::routing::get;
+use excerpta_foundation::caller::READWISE_PATH;
 use excerpta_foundation::params::Path;
 use excerpta_foundation::{App, Error, Result};
 use excerpta_web::{asset, page};
@@ -28,7 +29,10 @@ pub fn routes() -> Router<App> {
 /// The app knows its other views. A program that calls a wrong address gets an error, not a page.
 async fn other(method: Method, uri: Uri, headers: HeaderMap) -> Result<Response> {
     let wants_a_page = headers.get(ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"));
-    if method != Method::GET || !wants_a_page || uri.path().starts_with("/v1/") {
+    if method != Method::GET
+        || !wants_a_page
+        || ["/v1/", READWISE_PATH].iter().any(|api| uri.path().starts_with(api))
+    {
         return Err(Error::not_found("route"));
     }
     Ok(page(uri).await)

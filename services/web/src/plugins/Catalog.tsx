@@ -13,7 +13,8 @@ import { Paged } from "../ui/Paged";
 import { Search, useFilters } from "../ui/Search";
 import { common } from "../ui/words";
 import { Center } from "./Center";
-import { categories, t } from "./words";
+import { isReadwise } from "./Readwise";
+import { categories, readwise, t } from "./words";
 
 export function Catalog(): ReactNode {
   const [{ q, category }, change] = useFilters();
@@ -22,9 +23,12 @@ export function Catalog(): ReactNode {
     query: { q, category: category as Schemas["Category"] | undefined },
   });
   const installed = useQuery(list("/v1/installations")).data ?? [];
+  const offersReadwise =
+    (category ?? "sync") === "sync" &&
+    `${readwise.name} ${readwise.description}`.toLowerCase().includes(q?.trim().toLowerCase() ?? "");
   const empty =
     q || category ? (
-      <Empty icon={SearchX} title={common.nothingFound} text={common.nothingFoundHint} />
+      !offersReadwise && <Empty icon={SearchX} title={common.nothingFound} text={common.nothingFoundHint} />
     ) : (
       <Empty icon={Blocks} title={t.emptyCatalog} text={t.emptyCatalogText}>
         {isOwner && (
@@ -52,27 +56,56 @@ export function Catalog(): ReactNode {
           ))}
         </fieldset>
       </div>
+      {offersReadwise && (
+        <ul className="catalog built-in">
+          <Entry
+            to="/plugins/readwise"
+            name={readwise.name}
+            description={readwise.description}
+            facts={readwise.builtIn}
+            isInstalled={installed.some(isReadwise)}
+          />
+        </ul>
+      )}
       <Paged pages={plugins} className="catalog" empty={empty}>
         {({ id, name, description, version, installCount }) => (
-          <li key={id} className="panel">
-            <Emblem name={name} />
-            <div className="heading">
-              <h2>
-                <Link className="covering" to={`/plugins/catalog/${id}`}>
-                  {name}
-                </Link>
-              </h2>
-              <p className="muted">{description}</p>
-              <small className="spread muted">
-                {dotted(version, t.installs(installCount))}
-                {installed.some((it) => it.pluginId === id && it.origin === "catalog") && (
-                  <span className="badge good">{t.installed}</span>
-                )}
-              </small>
-            </div>
-          </li>
+          <Entry
+            key={id}
+            to={`/plugins/catalog/${id}`}
+            name={name}
+            description={description}
+            facts={dotted(version, t.installs(installCount))}
+            isInstalled={installed.some((it) => it.pluginId === id && it.origin === "catalog")}
+          />
         )}
       </Paged>
     </Center>
+  );
+}
+
+function Entry(props: {
+  to: string;
+  name: string;
+  description: string;
+  facts: string;
+  isInstalled: boolean;
+}): ReactNode {
+  const { to, name, description, facts, isInstalled } = props;
+  return (
+    <li className="panel">
+      <Emblem name={name} />
+      <div className="heading">
+        <h2>
+          <Link className="covering" to={to}>
+            {name}
+          </Link>
+        </h2>
+        <p className="muted">{description}</p>
+        <small className="spread muted">
+          {facts}
+          {isInstalled && <span className="badge good">{t.installed}</span>}
+        </small>
+      </div>
+    </li>
   );
 }

@@ -18,9 +18,10 @@ import { common } from "../ui/words";
 import { EnableButton, Standing, useLastSync } from "./Installed";
 import { ManifestForm } from "./OwnPlugin";
 import { grantIn, Permissions } from "./Permissions";
+import { isReadwise } from "./Readwise";
 import { runCommand, tokenSnippet } from "./snippets";
 import { Tokens } from "./Tokens";
-import { t } from "./words";
+import { readwise, t, tokens as tokenWords } from "./words";
 
 type Installation = Schemas["Installation"];
 
@@ -53,7 +54,7 @@ export function InstallationPage(): ReactNode {
         {plugin.origin === "catalog" && (!plugin.withdrawn || update) && (
           <LinkButton to={`/plugins/catalog/${pluginId}`}>{t.inCatalog}</LinkButton>
         )}
-        {plugin.origin === "own" && isOwner && (
+        {plugin.origin === "own" && isOwner && !isReadwise(plugin) && (
           <DialogButton text={t.editManifest} title={plugin.name}>
             {(close) => (
               <ManifestForm
@@ -93,8 +94,19 @@ function Connection({ plugin }: { plugin: Installation }): ReactNode {
   const { url } = useRead("/v1/site");
   const lastSync = useLastSync(pluginId);
   const tokens = useQuery(list("/v1/installations/{pluginId}/tokens", { path: { pluginId } })).data;
+  const readwiseUrls = isReadwise(plugin) && (
+    <>
+      <Copyable label={readwise.url} text={`${url}/api/v2`} />
+      <Copyable label={readwise.fullUrl} text={`${url}/api/v2/highlights/`} />
+    </>
+  );
   return (
     <>
+      {readwiseUrls && (
+        <Section title={readwise.connect} text={readwise.connectText}>
+          <div className="stack">{readwiseUrls}</div>
+        </Section>
+      )}
       {plugin.origin === "catalog" && (
         <Section title={t.run} text={t.runText} actions={<LinkButton to="/device">{t.enterCode}</LinkButton>}>
           <Copyable label={t.command} text={runCommand(url, pluginId)} />
@@ -107,7 +119,11 @@ function Connection({ plugin }: { plugin: Installation }): ReactNode {
         revoke={(id) =>
           call("delete", "/v1/installations/{pluginId}/tokens/{id}", { path: { pluginId, id } })
         }
-        snippet={(token) => tokenSnippet(url, plugin, token, lastSync !== null)}
+        usage={(token) =>
+          readwiseUrls || (
+            <Copyable label={tokenWords.snippet} text={tokenSnippet(url, plugin, token, lastSync !== null)} />
+          )
+        }
       />
     </>
   );

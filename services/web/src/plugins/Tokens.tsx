@@ -16,7 +16,8 @@ interface Props {
   tokens: Schemas["Token"][] | undefined;
   create(token: Schemas["NewToken"]): Promise<Schemas["IssuedToken"]>;
   revoke(id: string): Promise<unknown>;
-  snippet(token: string): string;
+  /** What to copy beside a new token. */
+  usage(token: string): ReactNode;
 }
 
 /** A plugin's tokens, or a publisher's. */
@@ -56,9 +57,9 @@ export function Tokens({ text, tokens, revoke, ...making }: Props): ReactNode {
 
 function NewToken({
   create,
-  snippet,
+  usage,
   onDone,
-}: Pick<Props, "create" | "snippet"> & { onDone(): void }): ReactNode {
+}: Pick<Props, "create" | "usage"> & { onDone(): void }): ReactNode {
   const [token, setToken] = useState<string>();
   async function make(typed: (name: string) => string): Promise<void> {
     const days = Number(typed("days"));
@@ -78,7 +79,7 @@ function NewToken({
     <>
       <Notice warning>{t.once}</Notice>
       <Copyable label={t.token} text={token} />
-      <Copyable label={t.snippet} text={snippet(token)} />
+      {usage(token)}
       <footer>
         <Button kind="primary" onClick={onDone}>
           {common.done}

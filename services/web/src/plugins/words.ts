@@ -42,6 +42,22 @@ export const categories = words({
   other: ["Other", "其他"],
 });
 
+export const readwise = words({
+  name: ["Readwise API", "Readwise API"],
+  description: [
+    "Sync from Readest, Moon+ Reader, and any other app that sends highlights to Readwise and lets you change its URL.",
+    "从 Readest、静读天下等应用同步摘录。只要应用支持 Readwise 并且可以修改地址即可。",
+  ],
+  builtIn: ["Built in", "内置"],
+  connect: ["Connect an app", "连接应用"],
+  connectText: [
+    "In the app’s Readwise settings, enter this URL and a token from below.",
+    "在应用的 Readwise 设置中，填入这个地址和下方创建的令牌。",
+  ],
+  url: ["API URL, as for Readest", "API 地址（如 Readest）"],
+  fullUrl: ["Or the whole URL, as for Moon+ Reader", "或完整地址（如静读天下）"],
+});
+
 export const t = words({
   browse: ["Browse", "浏览"],
   installed: ["Installed", "已安装"],

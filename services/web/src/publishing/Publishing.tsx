@@ -8,6 +8,8 @@ import { dotted, moment } from "../language/format";
 import { Center } from "../plugins/Center";
 import { publishingSnippet } from "../plugins/snippets";
 import { Tokens } from "../plugins/Tokens";
+import { tokens as tokenWords } from "../plugins/words";
+import { Copyable } from "../ui/Copyable";
 import { Emblem } from "../ui/Emblem";
 import { Form, Input } from "../ui/Form";
 import { Empty, Row, Section } from "../ui/Page";
@@ -67,7 +69,7 @@ export function Publishing(): ReactNode {
         tokens={tokens}
         create={(body) => call("post", "/v1/publishing-tokens", { body })}
         revoke={(id) => call("delete", "/v1/publishing-tokens/{id}", { path: { id } })}
-        snippet={(token) => publishingSnippet(url, token)}
+        usage={(token) => <Copyable label={tokenWords.snippet} text={publishingSnippet(url, token)} />}
       />
     </Center>
   );

@@ -35,6 +35,7 @@ const views: RouteObject[] = [
   view("plugins/installed", () => import("../plugins/Installed"), "Installed"),
   view("plugins/installed/:id", () => import("../plugins/InstallationPage"), "InstallationPage"),
   view("plugins/new", () => import("../plugins/OwnPlugin"), "OwnPlugin"),
+  view("plugins/readwise", () => import("../plugins/Readwise"), "Readwise"),
   view("device", () => import("../plugins/Device"), "Device"),
   view("plugins/publishing", () => import("../publishing/Publishing"), "Publishing"),
   view("plugins/review", () => import("../publishing/Publishing"), "ReviewQueue"),

@@ -2,7 +2,7 @@ import { CircleAlert, Lock } from "lucide-react";
 import type { ReactNode } from "react";
 import { ApiError, hasCode } from "../api/client";
 import { language } from "../language/words";
-import { errors, otherErrors, RULES_IN_CHINESE } from "./errorWords";
+import { errors, fileErrors, otherErrors, RULES_IN_CHINESE } from "./errorWords";
 import { Empty } from "./Page";
 import { common } from "./words";
 
@@ -14,6 +14,7 @@ export function explain(error: unknown): string {
   const { code, status, detail = "", requestId = "" } = error.problem;
   const known = (errors as Record<string, string>)[code];
   if (known) return WITH_DETAIL.includes(code) ? `${known} (${detail})` : known;
+  if (code in fileErrors) return fileErrors[code as keyof typeof fileErrors](detail);
   return status >= 500 ? otherErrors.internal(requestId) : otherErrors.refused(detail);
 }
 

@@ -132,6 +132,19 @@ export const errors = words({
   ],
 });
 
+/** By `code` too. The service's own words are English, and name the file's kind or its line. */
+export const fileErrors = words({
+  file_of_another_kind: (detail: string) => [
+    detail,
+    `无法导入这种文件。请选择 Kindle 的 My Clippings.txt、带“摘录”列的 CSV、KOReader 的 JSON 或 Excerpta 导出的文件。（${detail}）`,
+  ],
+  file_invalid: (detail: string) => [detail, `文件内容有误，没有导入任何内容。（${detail}）`],
+  other_origin: (detail: string) => [
+    detail,
+    `这个工作区已有 ID 相同但来源不同的插件，请导入到其他工作区。（${detail}）`,
+  ],
+});
+
 export const otherErrors = words({
   unexpected: ["Something went wrong. Reload the page, and try again.", "出现了意外错误。请刷新页面后重试。"],
   internal: (requestId: string) => [

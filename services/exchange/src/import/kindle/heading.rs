@@ -55,6 +55,8 @@ pub struct Span {
 pub enum Unit {
     Location,
     Page,
+    /// A page that is numbered `xii`.
+    Preface,
 }
 
 pub struct Heading<'a> {
@@ -76,6 +78,7 @@ impl<'a> Heading<'a> {
         let location = BEFORE_LOCATION.iter().find_map(|word| Some(place.split_once(word)?.1));
         let span =
             location.and_then(|after| span_in(after, Unit::Location)).or_else(|| span_in(page?, Unit::Page));
+        let span = span.or_else(|| roman_span(page?));
         let kind = match () {
             () if has_any(&place, &BOOKMARK) => Kind::Bookmark,
             () if has_any(&place, &NOTE) => Kind::Note,
@@ -111,6 +114,19 @@ fn page_in(place: &str) -> Option<&str> {
     let once =
         label.split_once(['-', '–']).filter(|(first, last)| first == last).map_or(label, |(first, _)| first);
     Some(once).filter(|label| !label.is_empty())
+}
+
+fn roman_span(page: &str) -> Option<Span> {
+    let number = |numeral: &str| {
+        let value = |letter| Some([1, 5, 10, 50, 100]["ivxlc".find(letter)?]);
+        let values: Vec<i32> = numeral.chars().map(value).collect::<Option<_>>()?;
+        let signed =
+            |(at, value): (usize, &i32)| if values.get(at + 1) > Some(value) { -value } else { *value };
+        u32::try_from(values.iter().enumerate().map(signed).sum::<i32>()).ok()
+    };
+    let (first, last) = page.split_once(['-', '–']).unwrap_or((page, page));
+    let start = number(first)?;
+    Some(Span { unit: Unit::Preface, start, end: number(last)?.max(start) })
 }
 
 /// Old Kindles cut the end short: `1846-49`.

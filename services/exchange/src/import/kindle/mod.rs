@@ -140,7 +140,7 @@ impl Pass {
     fn book(&mut self, title: &str) -> &mut Book {
         let index = self.indexes.get(title).copied().unwrap_or_else(|| {
             let (name, author) = split_author(title);
-            self.books.push(Book { shelf: naming::shelf(name, author, None), clippings: Vec::new() });
+            self.books.push(Book { shelf: naming::shelf(name, author, None).into(), clippings: Vec::new() });
             self.indexes.insert(title.into(), self.books.len() - 1);
             self.books.len() - 1
         });
