@@ -37,6 +37,8 @@ create table readwise_highlights (
     updated_at bigint not null,
     highlighted_at bigint,
     place integer not null,
+    -- Of its text.
+    bytes integer not null,
     is_deleted boolean not null,
     -- An id is a part of its ref. Should two be equal, both highlights are still listed.
     primary key (workspace_id, id, ref)
@@ -47,7 +49,7 @@ create index readwise_highlights_by_book on readwise_highlights (workspace_id, b
 
 create type readwise_highlight as (
     id bigint, ref uuid, book_id bigint, source_id uuid, created_at bigint, updated_at bigint, highlighted_at bigint,
-    place integer, is_deleted boolean
+    place integer, is_deleted boolean, bytes integer
 );
 
 create type readwise_book as (
@@ -102,12 +104,12 @@ begin
     set local synchronous_commit = off;
 
     insert into readwise_highlights as stored
-        (workspace_id, id, ref, book_id, source_id, created_at, updated_at, highlighted_at, place, is_deleted)
+        (workspace_id, id, ref, book_id, source_id, created_at, updated_at, highlighted_at, place, is_deleted, bytes)
     select workspace, * from unnest(highlights)
     on conflict (workspace_id, id, ref) do update set
         book_id = excluded.book_id, source_id = excluded.source_id, place = excluded.place,
         updated_at = greatest(stored.updated_at, excluded.updated_at),
-        highlighted_at = excluded.highlighted_at, is_deleted = excluded.is_deleted;
+        highlighted_at = excluded.highlighted_at, is_deleted = excluded.is_deleted, bytes = excluded.bytes;
 
     foreach highlight in array departed loop
         delete from readwise_highlights

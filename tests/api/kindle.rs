@@ -243,5 +243,5 @@ fn a_note_joins_its_highlight_on_a_page_in_roman_numerals() {
         at("Note", "x", "On the preface"),
     ];
     owner.import("kindle", file.concat()).ok();
-    assert_eq!(quotes_and_notes(&owner), json!([["Preface", "On the preface"], ["Chapter", null]]));
+    assert_eq!(quotes_and_notes(&owner), json!([["Chapter", null], ["Preface", "On the preface"]]));
 }

@@ -293,6 +293,19 @@ fn an_export_gives_each_book_whole_and_once() {
 }
 
 #[test]
+fn a_page_too_large_for_a_list_is_refused_and_exported() {
+    let plugin = SERVER.sign_up().provider("reader");
+    plugin.replace("book", numbered(300, &"学".repeat(20_000))).ok();
+    let client = plugin.readwise();
+    assert!(refusal(&client.get("/highlights/?page_size=300"), 400).contains("page_size"));
+    let ids = column(&exported(&client, ""), "id");
+    assert_eq!(
+        (ids.len(), &ids[295..]),
+        (300, &column(&results(&client, "/highlights/?page_size=5&page=60"), "id")[..])
+    );
+}
+
+#[test]
 fn an_erased_book_is_reported_as_deleted_and_takes_no_writes() {
     let owner = SERVER.sign_up();
     let client = app(&owner);

@@ -2,12 +2,13 @@
 //! its memory is bounded. Each round is a batch, a plan and a write like any other.
 
 use std::collections::BTreeMap;
+use std::mem::take;
 use std::sync::Arc;
 
 use excerpta_foundation::Result;
 use excerpta_foundation::body::MAX_SMALL_BYTES;
 use excerpta_foundation::changes::{Locator, Subject};
-use excerpta_foundation::heavy::run_heavy;
+use excerpta_foundation::heavy::{map_on_all_cores, run_heavy};
 use excerpta_foundation::write::Write;
 use foldhash::{HashMap, HashSet};
 use serde_json::value::RawValue;
@@ -43,6 +44,8 @@ pub struct Import {
 pub struct Writer {
     plugin_id: String,
     ids: Ids,
+    /// No round repeats an excerpt, so without this none needs to be looked for.
+    had_sources: bool,
 }
 
 /// Its key and details must break no rule.
@@ -86,7 +89,9 @@ struct Group {
 impl Import {
     pub async fn begin(write: &mut Write<'_>, plugin_id: &str, label: &str, dry_run: bool) -> Result<Self> {
         let provider = Writer::register(write, plugin_id, label, None, dry_run).await?;
-        write::lock(write.connection, write.workspace_id, plugin_id).await?;
+        if plugin_id == ALL_PLUGINS {
+            write::lock(write.connection, write.workspace_id, plugin_id).await?;
+        }
         let (seen, new_refs) = Default::default();
         Ok(Self { provider, sync_id: Uuid::now_v7(), dry_run, inserted: 0, updated: 0, seen, new_refs })
     }
@@ -123,8 +128,8 @@ impl Import {
         let mut refusals = Vec::new();
         let mut groups = run_heavy(is_heavy, || self.group(writer.ids, rows, &mut refusals));
         let sources: Vec<Uuid> = groups.iter().map(|group| group.id).collect();
-        let excerpts: Vec<Uuid> =
-            groups.iter().flat_map(|group| &group.items).map(|(item, _)| item.excerpt).collect();
+        let items = groups.iter().filter(|_| writer.had_sources).flat_map(|group| &group.items);
+        let excerpts: Vec<Uuid> = items.map(|(item, _)| item.excerpt).collect();
         let found = survey::for_import(write.connection, write.workspace_id, &sources, &excerpts).await?;
         // An export is exact. Other files may just lack a column.
         if self.provider.plugin_id != ALL_PLUGINS {
@@ -175,8 +180,11 @@ impl Import {
 
     fn group(&mut self, ids: Ids, rows: Vec<Row>, refusals: &mut Vec<(u64, Refusal)>) -> Vec<Group> {
         let (mut groups, mut indexes) = (Vec::new(), HashMap::default());
-        for Row { line, shelf, item, former_ref, removed, hidden, tags } in rows {
-            let item = Item::read(&item, ids).map_err(Refusal::BrokenRule);
+        self.seen.reserve(rows.len());
+        let read = |mut row: Row| (Item::read(&take(&mut row.item), ids).map_err(Refusal::BrokenRule), row);
+        let mut last: Option<(Arc<Shelf>, Uuid)> = None;
+        for (item, Row { line, shelf, former_ref, removed, hidden, tags, .. }) in map_on_all_cores(rows, read)
+        {
             let item = match item
                 .and_then(|it| if self.seen.insert(it.excerpt) { Ok(it) } else { Err(Refusal::Repeated) })
             {
@@ -186,7 +194,8 @@ impl Import {
                     continue;
                 }
             };
-            let id = ids.source(&shelf.key);
+            last.take_if(|(other, _)| !Arc::ptr_eq(other, &shelf));
+            let id = last.get_or_insert_with(|| (shelf.clone(), ids.source(&shelf.key))).1;
             let index = *indexes.entry(id).or_insert_with(|| {
                 let (lines, items, marks) = Default::default();
                 groups.push(Group { id, shelf, is_first: self.seen.insert(id), lines, items, marks });
@@ -289,7 +298,7 @@ impl Writer {
         self.ids.excerpt(external_id)
     }
 
-    /// A provider that the workspace has already stays as it is.
+    /// It takes the provider's lock. One that the workspace has already stays as it is.
     pub async fn register(
         write: &mut Write<'_>,
         plugin_id: &str,
@@ -315,6 +324,13 @@ impl Writer {
             plugin_id,
         );
         let hash_key = hash_key.fetch_optional(&mut *write.connection).await?.unwrap_or_else(Uuid::new_v4);
-        Ok(Self { plugin_id: plugin_id.into(), ids: Ids::keyed_by(hash_key) })
+        // A statement of its own, so that it sees what was written until the lock was won.
+        let source = sqlx::query!(
+            "select id from sources where workspace_id = $1 and plugin_id = $2 and key is not null limit 1",
+            write.workspace_id,
+            plugin_id,
+        );
+        let had_sources = source.fetch_optional(&mut *write.connection).await?.is_some();
+        Ok(Self { plugin_id: plugin_id.into(), ids: Ids::keyed_by(hash_key), had_sources })
     }
 }

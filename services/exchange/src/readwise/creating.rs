@@ -8,7 +8,7 @@ use excerpta_excerpts::erasure::blocked;
 use excerpta_excerpts::import::{Import, Refusal, Row, Shelf, Writer};
 use excerpta_foundation::body::{MAX_BATCH_BYTES, Upload};
 use excerpta_foundation::error::Kind;
-use excerpta_foundation::heavy::run_heavy;
+use excerpta_foundation::heavy::{map_on_all_cores, run_heavy};
 use excerpta_foundation::write::{Lock, Write};
 use excerpta_foundation::{App, Error, Result, queue};
 use foldhash::{HashMap, HashSet};
@@ -16,8 +16,8 @@ use serde::Serialize;
 use uuid::Uuid;
 
 use super::books::{self, BookFilter, Library, ListedBook};
-use super::entry::{Entry, Facts, read_entries};
-use super::identity::{Candidates, Identity};
+use super::entry::{Entries, Entry, Facts, read_entries};
+use super::identity::Candidates;
 use super::time::Time;
 use super::{Client, id_of};
 use crate::highlight::Highlight;
@@ -36,7 +36,7 @@ struct Draft {
     source_id: Uuid,
     shelf: Shelf,
     facts: Facts,
-    entries: Vec<Entry>,
+    entries: Entries,
     /// Only for a book in which an entry may mean another highlight than that of its own id.
     candidates: Option<Candidates>,
 }
@@ -102,11 +102,10 @@ pub async fn begin(write: &mut Write<'_>) -> Result<Import> {
     Import::begin(write, plugin_id, name.as_deref().unwrap_or(plugin_id), false).await
 }
 
-fn drafts_of(entries: Vec<Entry>, writer: &Writer) -> Vec<Draft> {
+fn drafts_of(entries: Entries, writer: &Writer) -> Vec<Draft> {
     let (mut drafts, mut indexes) = (Vec::new(), HashMap::default());
     for mut entry in entries {
-        let (source_id, fingerprint) =
-            (writer.source_id(&entry.shelf.key), Identity::of(&entry).fingerprint());
+        let (source_id, fingerprint) = (writer.source_id(&entry.shelf.key), entry.identity.fingerprint());
         let index = *indexes.entry(source_id).or_insert_with(|| {
             let shelf = Shelf { fingerprint: Some(fingerprint), ..entry.shelf.clone() };
             drafts.push(Draft {
@@ -175,7 +174,7 @@ async fn find_candidates(write: &mut Write<'_>, drafts: &mut [Draft]) -> Result<
 
 fn settle(drafts: Vec<Draft>, writer: &Writer) -> Settled {
     let (mut settled, mut indexes) = (Settled::default(), HashMap::<Uuid, usize>::default());
-    let mut highlights: Vec<Option<(usize, String, Entry)>> = Vec::new();
+    let mut highlights: Vec<Option<(usize, String, Box<Entry>)>> = Vec::new();
     let mut shelves = Vec::new();
     for (book, Draft { source_id, mut shelf, facts, entries, mut candidates }) in
         drafts.into_iter().enumerate()
@@ -184,7 +183,7 @@ fn settle(drafts: Vec<Draft>, writer: &Writer) -> Settled {
         for mut entry in entries {
             let external_id = match &mut candidates {
                 Some(candidates) => candidates.settle(&shelf, &mut entry),
-                None => Identity::of(&entry).own_id(&shelf),
+                None => entry.identity.own_id(&shelf),
             };
             let excerpt = writer.ref_of(&external_id);
             let index = *indexes.entry(excerpt).or_insert_with(|| {
@@ -194,7 +193,7 @@ fn settle(drafts: Vec<Draft>, writer: &Writer) -> Settled {
             let earlier = highlights[index].take();
             ids.extend(earlier.as_ref().is_none_or(|(other, ..)| *other != book).then(|| id_of(excerpt)));
             if let Some((.., earlier)) = earlier {
-                entry.follow(earlier);
+                entry.follow(*earlier);
             }
             last_highlight_at = last_highlight_at.max(entry.time.map(Time::ms).and_then(Time::of_ms));
             highlights[index] = Some((book, external_id, entry));
@@ -214,14 +213,15 @@ fn settle(drafts: Vec<Draft>, writer: &Writer) -> Settled {
             cover_url,
         });
     }
-    let mut is_written = vec![false; shelves.len()];
-    for (book, external_id, entry) in highlights.into_iter().flatten() {
-        is_written[book] = true;
-        settled.rows.push(row(0, &shelves[book], &entry.into_item(external_id)));
-    }
+    let highlights: Vec<_> = highlights.into_iter().flatten().collect();
     // A link that one call sends for two books ends in the later, and may leave the other with nothing.
-    let mut is_written = is_written.into_iter();
-    settled.books.retain(|_| is_written.next().unwrap_or_default());
+    let written: HashSet<usize> = highlights.iter().map(|(book, ..)| *book).collect();
+    let mut books = 0..;
+    settled.books.retain(|_| books.next().is_some_and(|book| written.contains(&book)));
+    let row_of = |(book, external_id, entry): (usize, String, Box<Entry>)| {
+        row(0, &shelves[book], &entry.into_item(external_id))
+    };
+    settled.rows = map_on_all_cores(highlights, row_of).collect();
     settled
 }
 

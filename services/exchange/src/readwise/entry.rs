@@ -13,12 +13,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use url::Url;
 
+use super::identity::Identity;
 use super::time::Time;
 use crate::highlight::Highlight;
 use crate::import::naming::{self, UNTITLED};
 
-/// Enough work to be worth handing to another core.
-const GROUP_SIZE: usize = 512;
 pub const CATEGORIES: [&str; 5] = ["books", "articles", "tweets", "podcasts", "supplementals"];
 /// Readwise's limit for an author. A title or an author is then cut to ours.
 const NAME: TextRule = TextRule::up_to(1024);
@@ -73,8 +72,12 @@ pub struct Fields {
     pub link: Option<String>,
 }
 
+/// An entry is large, and is moved from list to list.
+pub type Entries = Vec<Box<Entry>>;
+
 /// A highlight of a `POST`.
 pub struct Entry {
+    pub identity: Identity,
     pub shelf: Shelf,
     pub facts: Facts,
     pub fields: Fields,
@@ -132,27 +135,18 @@ fn filled(text: Option<String>) -> Option<String> {
     text.filter(|text| !text.trim().is_empty())
 }
 
-pub fn read_entries(text: &str) -> Result<Vec<Entry>> {
+pub fn read_entries(text: &str) -> Result<Entries> {
     let sent = body::parse::<Body<'_>>(text)?.highlights.within_limit("/highlights")?;
     if sent.is_empty() {
         return Err(Error::invalid("/highlights", "must not be empty"));
     }
-    let mut groups: Vec<(Vec<Entry>, Violations)> =
-        sent.chunks(GROUP_SIZE).map(|_| Default::default()).collect();
-    heavy::fan_out(|jobs| {
-        for (number, ((entries, violations), sent)) in
-            groups.iter_mut().zip(sent.chunks(GROUP_SIZE)).enumerate()
-        {
-            jobs.add(move || {
-                for (index, raw) in (number * GROUP_SIZE..).zip(sent) {
-                    entries.extend(Reader { index: Some(index), violations }.entry(raw));
-                }
-            });
-        }
-    });
     let (mut all, mut violations) = (Vec::with_capacity(sent.len()), Violations::default());
-    for (entries, broken) in groups {
-        all.extend(entries);
+    let read = |(index, raw)| {
+        let mut violations = Violations::default();
+        (Reader { index: Some(index), violations: &mut violations }.entry(raw), violations)
+    };
+    for (entry, broken) in heavy::map_on_all_cores(sent.into_iter().enumerate().collect(), read) {
+        all.extend(entry);
         violations.append(broken);
     }
     violations.into_result().map(|()| all)
@@ -171,7 +165,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn entry(&mut self, raw: &RawValue) -> Option<Entry> {
+    fn entry(&mut self, raw: &RawValue) -> Option<Box<Entry>> {
         let sent =
             raw.get().starts_with('{').then(|| serde_json::from_str::<Sent<'_>>(raw.get()).ok()).flatten();
         let sent =
@@ -184,7 +178,8 @@ impl Reader<'_> {
         let source_url = filled(self.text("source_url", sent.source_url, &LINK));
         let (web_url, app_url) = sort_link(source_url.clone());
         let time = filled(self.text("highlighted_at", sent.highlighted_at, &NAME));
-        Some(Entry {
+        Some(Box::new(Entry {
+            identity: Identity::new(fields.text.as_deref().unwrap_or_default(), fields.link.as_deref()),
             shelf: naming::shelf(title.as_deref().unwrap_or(UNTITLED), &author, web_url),
             facts: Facts {
                 category: self.category(sent.category).or(app_url.is_some().then_some("articles")),
@@ -195,7 +190,7 @@ impl Reader<'_> {
             time: time.and_then(|time| self.check("/highlighted_at", Time::read(&time))),
             chapter: filled(self.text("chapter", sent.chapter, &NAME)),
             source_url: if title.is_some() { app_url } else { source_url },
-        })
+        }))
     }
 
     fn fields(&mut self, sent: &Sent<'_>, link_name: &str, link: Raw<'_>) -> Fields {

@@ -12,6 +12,7 @@ const BOOKS_PER_PAGE: usize = 1000;
 /// A page ends with the book that passes this.
 const HIGHLIGHTS_PER_PAGE: i32 = 10_000;
 const HIGHLIGHTS_AT_ONCE: u16 = 1000;
+const BYTES_AT_ONCE: i32 = 4 << 20;
 
 pub struct Export {
     pub library: Library,
@@ -99,9 +100,12 @@ impl Unread<'_> {
     ) -> anyhow::Result<()> {
         let Self { book_ids, first_place, skipped, .. } = *self;
         let stretch = Stretch { book_ids, first_place, skipped, length: HIGHLIGHTS_AT_ONCE.into() };
-        let listings = wait(highlights::listings(connection, *workspace_id, self.filter, stretch))?;
+        let mut listings = wait(highlights::listings(connection, *workspace_id, self.filter, stretch))?;
+        let fitting = highlights::count_within(&listings, BYTES_AT_ONCE);
+        let may_go_on = fitting < listings.len() || fitting == usize::from(HIGHLIGHTS_AT_ONCE);
+        listings.truncate(fitting);
         self.book_ids = &[];
-        if let Some(last) = listings.get(usize::from(HIGHLIGHTS_AT_ONCE) - 1) {
+        if let Some(last) = listings.last().filter(|_| may_go_on) {
             self.book_ids = &book_ids[book_ids.partition_point(|id| *id < last.book_id)..];
             self.first_place = last.place;
             // What was erased shares its place with what was written after.

@@ -16,6 +16,9 @@ use super::time::{Period, Time};
 use super::{Client, MAX_ID, mirror, only_plugin};
 use crate::highlight::Highlight;
 
+/// A page that goes by its number cannot end early.
+const MAX_PAGE_BYTES: i32 = 16 << 20;
+
 /// A row of `readwise_highlights`.
 #[derive(Debug, sqlx::Type)]
 #[sqlx(type_name = "readwise_highlight")]
@@ -29,6 +32,7 @@ pub struct Listing {
     pub highlighted_at: Option<Time>,
     pub place: i32,
     pub is_deleted: bool,
+    pub bytes: i32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -95,7 +99,7 @@ pub struct Whole {
 pub async fn locate(client: &Client, id: i64) -> Result<(Listing, String)> {
     mirror::catch_up(client).await?;
     let found = sqlx::query!(
-        r#"select (id, ref, book_id, source_id, created_at, updated_at, highlighted_at, place, is_deleted)::readwise_highlight
+        r#"select (id, ref, book_id, source_id, created_at, updated_at, highlighted_at, place, is_deleted, bytes)::readwise_highlight
                as "listing!: Listing", plugin_id
            from readwise_highlights,
                lateral (select plugin_id from readwise_books where workspace_id = $1 and id = book_id limit 1) as book
@@ -135,6 +139,11 @@ pub async fn list(
     let mut connection = client.tenant().warm_connection().await?;
     let found = async {
         let listings = listings(&mut connection, client.workspace_id(), filter, stretch).await?;
+        if count_within(&listings, MAX_PAGE_BYTES) < listings.len() {
+            let cause =
+                format!("must be smaller: this page would hold more than {} MiB", MAX_PAGE_BYTES >> 20);
+            return Err(Error::bad_parameter("page_size", cause));
+        }
         with_text(&mut connection, client.workspace_id(), listings).await
     }
     .await;
@@ -180,7 +189,7 @@ pub async fn listings(
     let listings = sqlx::query_as!(
         Listing,
         r#"select id, ref, book_id, source_id, created_at as "created_at: Time", updated_at as "updated_at: Time",
-               highlighted_at as "highlighted_at: Time", place, is_deleted
+               highlighted_at as "highlighted_at: Time", place, is_deleted, bytes
            from unnest($2::bigint[]) with ordinality as books (book, turn), lateral (
                select * from readwise_highlights
                where workspace_id = $1 and book_id = book and place >= 0
@@ -202,6 +211,15 @@ pub async fn listings(
         filter.highlighted.before as _,
     );
     Ok(listings.fetch_all(connection).await?)
+}
+
+/// How many of the first have no more than `room` bytes of text between them.
+pub fn count_within(listings: &[Listing], mut room: i32) -> usize {
+    let fits = |listing: &&Listing| {
+        room -= listing.bytes;
+        room >= 0
+    };
+    listings.iter().take_while(fits).count()
 }
 
 /// It leaves out a live one that has just moved or been erased. The next call finds what became of it.

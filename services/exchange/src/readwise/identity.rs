@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::entry::{Entry, link_of};
+use super::entry::{Entries, Entry, link_of};
 use crate::highlight::Highlight;
 use crate::import::naming::external_id;
 
@@ -23,12 +23,8 @@ pub struct Identity {
 }
 
 impl Identity {
-    fn new(text: &str, link: Option<&str>) -> Self {
+    pub fn new(text: &str, link: Option<&str>) -> Self {
         Self { words: xxh3_128(text.trim().as_bytes()), link: link.map(|link| xxh3_128(link.as_bytes())) }
-    }
-
-    pub fn of(entry: &Entry) -> Self {
-        Self::new(entry.text(), entry.fields.link.as_deref())
     }
 
     pub fn own_id(self, shelf: &Shelf) -> String {
@@ -58,8 +54,8 @@ struct Known {
 }
 
 impl Candidates {
-    pub fn for_entries(shelf: &Shelf, entries: &[Entry], fingerprint: Option<Uuid>) -> Self {
-        let identities = || entries.iter().map(Identity::of);
+    pub fn for_entries(shelf: &Shelf, entries: &Entries, fingerprint: Option<Uuid>) -> Self {
+        let identities = || entries.iter().map(|entry| entry.identity);
         let (known, by_link, by_words) = Default::default();
         Self {
             wanted: identities().flat_map(|it| it.link.into_iter().chain([it.words])).collect(),
@@ -85,7 +81,7 @@ impl Candidates {
 
     /// Gives the id that the entry is to be stored under.
     pub fn settle(&mut self, shelf: &Shelf, entry: &mut Entry) -> String {
-        let identity = Identity::of(entry);
+        let identity = entry.identity;
         let own = identity.own_id(shelf);
         let by_link = identity.link.and_then(|link| self.by_link.get(&link));
         // The same words under two links are at two places.

@@ -14,7 +14,7 @@ use super::highlights::Listing;
 use super::time::Time;
 use super::{Client, id_of};
 
-const ENTRIES_PER_STEP: i32 = 50_000;
+const ENTRIES_PER_STEP: i32 = 20_000;
 const HEAVY_BACKLOG: i64 = 2000;
 
 #[derive(sqlx::Type)]
@@ -144,6 +144,7 @@ impl Step {
         Locator { group, place, id }: Locator,
         highlighted_at: Option<Time>,
         is_deleted: bool,
+        bytes: i32,
     ) -> Listing {
         let [created_at, updated_at] = self.excerpts[&id];
         let book_id = id_of(group);
@@ -157,6 +158,7 @@ impl Step {
             highlighted_at,
             place,
             is_deleted,
+            bytes,
         }
     }
 
@@ -166,7 +168,10 @@ impl Step {
         let mut listings = HashMap::default();
         visit_excerpts(write.connection, write.workspace_id, Wanted::At(&self.locators), |found, text| {
             let time = serde_json::from_slice::<Dated>(text)?.time.and_then(Time::of_ms);
-            listings.insert(found.locator.id, self.listing(found.locator, time, found.removed));
+            listings.insert(
+                found.locator.id,
+                self.listing(found.locator, time, found.removed, text.len().try_into()?),
+            );
             Ok(())
         })
         .await?;
@@ -180,7 +185,7 @@ impl Step {
             for (locator, home) in
                 missing.into_iter().zip(sources_of(write.connection, write.workspace_id, &refs).await?)
             {
-                let listing = self.listing(*locator, None, true);
+                let listing = self.listing(*locator, None, true, 0);
                 match home {
                     Some(_) => departed.push(listing),
                     None => _ = listings.insert(locator.id, listing),

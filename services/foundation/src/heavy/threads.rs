@@ -31,6 +31,23 @@ pub fn fan_out<'a, T>(work: impl FnOnce(Jobs<'_, 'a>) -> T) -> T {
     }
 }
 
+/// Keeps the order. As with [`fan_out`], light work stays on its thread.
+pub fn map_on_all_cores<T: Send, U: Send>(
+    things: Vec<T>,
+    work: impl Fn(T) -> U + Sync,
+) -> impl Iterator<Item = U> {
+    const GROUP_SIZE: usize = 512;
+    let mut groups: Vec<Vec<U>> = things.chunks(GROUP_SIZE).map(|_| Vec::new()).collect();
+    let (mut things, work) = (things.into_iter(), &work);
+    fan_out(|jobs| {
+        for done in &mut groups {
+            let group: Vec<T> = things.by_ref().take(GROUP_SIZE).collect();
+            jobs.add(move || *done = group.into_iter().map(work).collect());
+        }
+    });
+    groups.into_iter().flatten()
+}
+
 pub struct Jobs<'s, 'a>(Option<&'s Scope<'a>>);
 
 impl<'a> Jobs<'_, 'a> {

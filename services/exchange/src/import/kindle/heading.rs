@@ -54,9 +54,9 @@ pub struct Span {
 #[serde(rename_all = "lowercase")]
 pub enum Unit {
     Location,
-    Page,
     /// A page that is numbered `xii`.
     Preface,
+    Page,
 }
 
 pub struct Heading<'a> {
