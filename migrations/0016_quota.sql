@@ -23,6 +23,8 @@ begin
         select sum(200 + coalesce(length(cover_url), 0) + 250::bigint * live_count)
         from readwise_books where workspace_id = workspace
         union all
+        select sum(200 + length(external_id)) from readwise_links where workspace_id = workspace
+        union all
         select sum(byte_count) from search_segments where workspace_id = workspace
         union all
         select sum(130 + pg_column_size(packed)) from replacement_pages where workspace_id = workspace

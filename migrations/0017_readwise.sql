@@ -36,6 +36,7 @@ create table readwise_highlights (
     created_at bigint not null,
     updated_at bigint not null,
     highlighted_at bigint,
+    -- -1 while it is on its way to another book.
     place integer not null,
     -- Of its text.
     bytes integer not null,
@@ -44,8 +45,18 @@ create table readwise_highlights (
     primary key (workspace_id, id, ref)
 );
 
--- Lists a book. The predicate has the same purpose as that of `sources_by_key`.
+-- Lists a book.
 create index readwise_highlights_by_book on readwise_highlights (workspace_id, book_id, place) where place >= 0;
+
+-- A link that does not name the highlight whose id is made from it: one was given it later, or has lost it.
+create table readwise_links (
+    workspace_id uuid not null references workspaces on delete cascade,
+    plugin_id text collate "C" not null,
+    link uuid not null,
+    source_id uuid not null,
+    external_id text not null,
+    primary key (workspace_id, plugin_id, link)
+);
 
 create type readwise_highlight as (
     id bigint, ref uuid, book_id bigint, source_id uuid, created_at bigint, updated_at bigint, highlighted_at bigint,
@@ -91,11 +102,13 @@ create function advance_readwise_mirror(
     now_relisted_to uuid,
     highlights readwise_highlight[],
     departed readwise_highlight[],
+    erased readwise_highlight[],
     books readwise_book_change[]
 ) returns void language plpgsql as $$
 declare
     highlight readwise_highlight;
     book readwise_book_change;
+    holder bigint;
     owner text;
     live integer;
     latest bigint;
@@ -112,8 +125,25 @@ begin
         highlighted_at = excluded.highlighted_at, is_deleted = excluded.is_deleted, bytes = excluded.bytes;
 
     foreach highlight in array departed loop
-        delete from readwise_highlights
+        update readwise_highlights set place = -1
         where workspace_id = workspace and id = highlight.id and ref = highlight.ref and book_id = highlight.book_id;
+    end loop;
+
+    -- It is reported in the book where clients last saw it. The one that it was erased from may be gone.
+    foreach highlight in array erased loop
+        insert into readwise_highlights as stored
+            (workspace_id, id, ref, book_id, source_id, created_at, updated_at, place, is_deleted, bytes)
+        values (
+            workspace, highlight.id, highlight.ref, highlight.book_id, highlight.source_id,
+            highlight.created_at, highlight.updated_at, highlight.place, true, 0
+        )
+        on conflict (workspace_id, id, ref) do update set
+            place = greatest(stored.place, 0), updated_at = greatest(stored.updated_at, excluded.updated_at),
+            highlighted_at = null, is_deleted = true, bytes = 0
+        returning book_id into holder;
+        continue when holder = highlight.book_id;
+        update readwise_books set updated_at = greatest(updated_at, highlight.updated_at)
+        where workspace_id = workspace and id = holder;
     end loop;
 
     foreach book in array books loop
@@ -149,7 +179,8 @@ begin
     insert into readwise_books as stored (
         workspace_id, id, source_id, plugin_id, created_at, updated_at, last_highlight_at, category, source_type, cover_url
     )
-    -- The books of one call keep their order. An earlier time stands for no change.
+    -- The books of one call keep their order. `excluded` has only the table's columns, so `updated_at` also carries
+    -- `is_changed`: it is `moment` only for a book whose highlights have changed.
     select workspace, id, source_id, plugin, moment - cardinality(books) + ordinality,
         case when is_changed then moment else moment - 1 end, last_highlight_at, category, source_type, cover_url
     from unnest(books) with ordinality
@@ -171,6 +202,7 @@ create function erase_readwise_books(workspace uuid, erased uuid[]) returns void
 declare
     book bigint;
 begin
+    delete from readwise_links where workspace_id = workspace and source_id = any(erased);
     for book in
         update readwise_books set last_highlight_at = null, category = null, source_type = null, cover_url = null
         where workspace_id = workspace and source_id = any(erased) returning id

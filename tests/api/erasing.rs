@@ -241,7 +241,8 @@ fn fill(owner: &User) -> Plugin {
     Staging::begin(&reader, "book", json!({})).page(0, &[quote("staged")]).ok();
     reader.post("/v1/card-sessions", json!({"content": "Text."})).ok();
     reader.put("/v1/storage/key", json!(1)).ok();
-    reader.readwise().get("/books/").ok();
+    let id = reader.readwise().get("/highlights/").ok()["results"][0]["id"].take();
+    reader.readwise().patch(&format!("/highlights/{id}"), json!({"url": "app://1"})).ok();
     owner.with_header("Idempotency-Key", "1").post("/v1/notes", json!({"title": "Mine"})).ok();
     study(
         owner,

@@ -213,3 +213,9 @@ fn the_command_imports_into_a_running_service() {
     assert_eq!((excerpts(&owner).len(), owner.list("/v1/sessions").len()), (1, 1));
     assert!(complaint(run("http://excerpta.invalid")).contains("must be https"));
 }
+
+#[test]
+fn indented_json_is_not_taken_for_csv() {
+    let file = "[\n  {\n    \"excerpt\": {\n      \"quote\": \"Words\"\n    }\n  }\n]";
+    assert!(SERVER.sign_up().import("auto", file).problem(422, "file_of_another_kind").contains("JSON"));
+}

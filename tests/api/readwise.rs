@@ -158,10 +158,57 @@ fn a_highlight_is_known_by_its_link_or_else_by_its_words() {
 }
 
 #[test]
+fn a_link_names_the_highlight_that_has_it_now_in_any_book() {
+    let client = app(&SERVER.sign_up());
+    let linked = |title, link| json!({"text": "Words", "title": title, "highlight_url": link});
+    let id = create(&client, json!({"text": "Words", "title": "A"}));
+    assert_eq!(
+        [create(&client, linked("A", "app://1")), create(&client, linked("B", "app://1"))],
+        [id.clone(), id]
+    );
+
+    let id = create(&client, linked("C", "app://2"));
+    client.patch(&format!("/highlights/{id}"), json!({"url": "app://3"})).ok();
+    assert_eq!(create(&client, linked("D", "app://3")), id);
+    assert_ne!(create(&client, linked("E", "app://2")), id);
+    assert_eq!(column(&results(&client, "/highlights/"), "url"), ["app://1", "app://3", "app://2"]);
+}
+
+#[test]
+fn words_mean_a_live_highlight_before_a_deleted_one_and_absent_fields_stay() {
+    let client = app(&SERVER.sign_up());
+    let linked = |link| with(with(walden("Words"), "highlight_url", link), "location_type", "page");
+    client.delete(&format!("/highlights/{}", create(&client, linked("app://1")))).ok();
+    let live = create(&client, with(linked("app://2"), "image_url", "/sdcard/cover.png"));
+    assert_eq!(create(&client, with(walden("Words"), "chapter", "One")), live);
+    let [stored] = &results(&client, "/highlights/")[..] else { panic!() };
+    assert_eq!([&stored["url"], &stored["location_type"]], ["app://2", "page"]);
+}
+
+#[test]
+fn what_moved_into_a_book_that_is_gone_is_reported_as_deleted() {
+    let owner = SERVER.sign_up();
+    let plugin = owner.provider("reader");
+    let keys = ["a", "b", "c", "d", "e", "f"];
+    plugin.replace("home", quotes(&keys)).ok();
+    let (before, time) = (exported(&plugin.readwise(), ""), now());
+    for key in keys {
+        plugin.upsert(key, quotes(&[key])).ok();
+        owner.delete(&format!("/v1/library/sources/reader/{key}")).ok();
+    }
+    owner.delete("/v1/library/erased-sources/reader").ok();
+    let after = exported(&plugin.readwise(), &since(&time));
+    assert_eq!(
+        (column(&after, "id"), column(&after, "is_deleted")),
+        (column(&before, "id"), vec![json!(true); 6])
+    );
+}
+
+#[test]
 fn the_same_words_twice_in_a_call_are_one_highlight_with_both_notes() {
     let client = app(&SERVER.sign_up());
     let at = |location, note| with(with(walden("Simplify"), "location", location), "note", note);
-    let books = send(&client, [at(1, "Draft"), at(1, "First"), at(2, "Second")]).ok();
+    let books = send(&client, [at(1, "Draft"), at(1, "First"), at(2, "Draft"), at(2, "Second")]).ok();
     assert_eq!(books[0]["modified_highlights"].as_array().unwrap().len(), 1);
     assert_eq!(column(&results(&client, "/highlights/"), "note"), ["First\n\nSecond"]);
 }
@@ -361,7 +408,6 @@ fn bad_input_is_a_400_that_names_the_field_and_writes_nothing() {
         ("category", json!("films")),
         ("highlighted_at", json!("yesterday")),
         ("highlight_url", json!("javascript:alert(1)")),
-        ("source_url", json!("no url")),
     ] {
         let detail = refusal(&send(&client, [walden("Good"), with(walden("Bad"), field, value)]), 400);
         assert!(detail.contains(&format!("/highlights/1/{field}")), "{detail}");

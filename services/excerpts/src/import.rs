@@ -1,5 +1,5 @@
 //! An import, of a file or through the Readwise API: one sync over any number of sources, stored in rounds so that
-//! its memory is bounded. Each round is a batch, a plan and a write like any other.
+//! it holds the text of only one. Each round is a batch, a plan and a write like any other.
 
 use std::collections::BTreeMap;
 use std::mem::take;
@@ -11,7 +11,7 @@ use excerpta_foundation::changes::{Locator, Subject};
 use excerpta_foundation::heavy::{map_on_all_cores, run_heavy};
 use excerpta_foundation::write::Write;
 use foldhash::{HashMap, HashSet};
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 use uuid::Uuid;
 
 use crate::batch::{Batch, Item};
@@ -224,6 +224,7 @@ impl Import {
     }
 }
 
+/// The fields of an anchor too.
 async fn keep_absent_fields(
     write: &mut Write<'_>,
     ids: Ids,
@@ -241,13 +242,27 @@ async fn keep_absent_fields(
     });
     let (mut items, addresses): (Vec<_>, Vec<_>) = changed.unzip();
     let fill_in = |index: usize, stored: &[u8]| {
-        let mut fields: BTreeMap<&str, &RawValue> = serde_json::from_slice(stored)?;
-        let given: BTreeMap<&str, Option<&RawValue>> = serde_json::from_slice(&items[index].text)?;
-        fields.extend(given.into_iter().filter_map(|(name, value)| Some((name, value?))));
-        *items[index] = Item::read(&serde_json::to_string(&fields)?, ids).map_err(anyhow::Error::msg)?;
+        let (mut fields, mut given) = (fields_of(stored)?, fields_of(&items[index].text)?);
+        let anchor = fields.get("anchor").zip(given.get("anchor")).and_then(|(stored, given)| {
+            let [stored, given] = [stored, given]
+                .map(|anchor| serde_json::from_str::<BTreeMap<String, &RawValue>>(anchor.get()).ok());
+            to_raw_value(&stored?.into_iter().chain(given?).collect::<BTreeMap<_, _>>()).ok()
+        });
+        given.extend(anchor.as_deref().map(|anchor| ("anchor".into(), anchor)));
+        fields.extend(given);
+        // Two anchors together may be too large.
+        if let Ok(merged) = Item::read(&serde_json::to_string(&fields)?, ids) {
+            *items[index] = merged;
+        }
         Ok(())
     };
     texts::visit(write.connection, write.workspace_id, &addresses, fill_in).await
+}
+
+/// Those that are not `null`.
+fn fields_of(object: &[u8]) -> serde_json::Result<BTreeMap<String, &RawValue>> {
+    let fields: BTreeMap<String, Option<&RawValue>> = serde_json::from_slice(object)?;
+    Ok(fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())
 }
 
 fn plan(groups: Vec<Group>, found: Vec<Roster>, refusals: &mut Vec<(u64, Refusal)>) -> (Plan, Vec<Marks>) {

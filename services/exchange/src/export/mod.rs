@@ -7,7 +7,7 @@ pub mod file_names;
 pub mod markdown;
 mod zip;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::time::Duration;
 
 use axum::body::{Body, Bytes};
@@ -18,13 +18,16 @@ use excerpta_foundation::database::BEGIN_SNAPSHOT;
 use excerpta_foundation::error::describe;
 use excerpta_foundation::heavy::Slice;
 use excerpta_foundation::write::lift_time_limit;
-use excerpta_foundation::{Result, queue};
+use excerpta_foundation::{Error, Result, queue};
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 use sqlx::PgConnection;
+use tempfile::{SpooledData, SpooledTempFile};
 use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, mpsc};
+use tokio::task::JoinHandle;
 use tokio::time::timeout;
+use tokio_util::io::ReaderStream;
 use uuid::Uuid;
 
 const CHUNK_BYTES: usize = 256 << 10;
@@ -33,6 +36,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const MAX_WAIT: Duration = Duration::from_secs(60);
 
 static EXPORTS: Semaphore = Semaphore::const_new(4);
+static PAGES: Semaphore = Semaphore::const_new(2);
 
 pub struct Snapshot<'a> {
     pub connection: &'a mut PgConnection,
@@ -90,38 +94,64 @@ impl Write for Chunks {
     }
 }
 
-/// It answers once the first chunk is there. A later failure can only break the answer off.
-pub async fn stream(
+/// Waits for the workspace's other exports of this kind and for a place, and then writes one on a thread of its own.
+async fn begin<Out: Write + Send + 'static>(
     caller: &Allowed<impl Right>,
+    (kind, places): (&'static str, &'static Semaphore),
+    out: Out,
     export: impl FnOnce(&mut Snapshot<'_>, &mut dyn Write) -> anyhow::Result<()> + Send + 'static,
-) -> Result<Body> {
+) -> Result<JoinHandle<anyhow::Result<Out>>> {
     let (workspace_id, user_id) = (caller.workspace_id(), caller.user_id());
-    let turn =
-        timeout(MAX_WAIT, async { (queue::wait("export", workspace_id).await, EXPORTS.acquire().await) });
+    let turn = timeout(MAX_WAIT, async { (queue::wait(kind, workspace_id).await, places.acquire().await) });
     let turn = turn.await.map_err(|_| busy())?;
     let may_read_all = caller.renewed().await?.may::<ReadAllMaterials>();
     let mut transaction = caller.tenant().pool().begin_with(BEGIN_SNAPSHOT).await?;
     lift_time_limit(&mut transaction).await?;
-
-    let (sender, mut receiver) = mpsc::channel(2);
-    let writing = tokio::task::spawn_blocking(move || {
-        let (_turn, mut out) =
-            (turn, BufWriter::with_capacity(CHUNK_BYTES, Chunks { sender, slice: Slice::begin() }));
+    Ok(tokio::task::spawn_blocking(move || {
+        let (_turn, mut out) = (turn, BufWriter::with_capacity(CHUNK_BYTES, out));
         let written = export(
             &mut Snapshot { connection: &mut transaction, workspace_id, user_id, may_read_all },
             &mut out,
         );
         let written = written.and_then(|()| Ok(out.flush()?));
-        drop(out.into_parts());
-        written
-    });
+        let (out, _) = out.into_parts();
+        written.map(|()| out)
+    }))
+}
+
+fn explain(error: anyhow::Error) -> Error {
+    error.downcast::<sqlx::Error>().map_or_else(Error::from, Error::from)
+}
+
+/// For a page of an export. It is written whole first, so that a slow reader holds nobody up.
+pub async fn spool(
+    caller: &Allowed<impl Right>,
+    export: impl FnOnce(&mut Snapshot<'_>, &mut dyn Write) -> anyhow::Result<()> + Send + 'static,
+) -> Result<Body> {
+    let writing = begin(caller, ("export's page", &PAGES), SpooledTempFile::new(CHUNK_BYTES), export).await?;
+    Ok(match writing.await.map_err(anyhow::Error::from).flatten().map_err(explain)?.into_inner() {
+        SpooledData::InMemory(bytes) => bytes.into_inner().into(),
+        SpooledData::OnDisk(mut file) => {
+            file.rewind().map_err(anyhow::Error::from)?;
+            Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::from_std(file), CHUNK_BYTES))
+        }
+    })
+}
+
+/// It answers once the first chunk is there. A later failure can only break the answer off.
+pub async fn stream(
+    caller: &Allowed<impl Right>,
+    export: impl FnOnce(&mut Snapshot<'_>, &mut dyn Write) -> anyhow::Result<()> + Send + 'static,
+) -> Result<Body> {
+    let (sender, mut receiver) = mpsc::channel(2);
+    let writing =
+        begin(caller, ("export", &EXPORTS), Chunks { sender, slice: Slice::begin() }, export).await?;
+    // The chunks end only once their sender is dropped.
+    let writing = tokio::spawn(async { writing.await.map_err(anyhow::Error::from).flatten().map(drop) });
     let end = async { writing.await.map_err(anyhow::Error::from).flatten().map(|()| Bytes::new()) };
     let mut chunks =
         stream::poll_fn(move |context| receiver.poll_recv(context)).map(Ok).chain(stream::once(end)).boxed();
-    let first = chunks.try_next().await.map_err(|error| match error.downcast::<sqlx::Error>() {
-        Ok(error) => excerpta_foundation::Error::from(error),
-        Err(error) => error.into(),
-    })?;
+    let first = chunks.try_next().await.map_err(explain)?;
     let rest = chunks.inspect_err(|cause| tracing::warn!(cause = describe(cause), "an export broke off"));
     Ok(Body::from_stream(stream::iter(first.map(Ok)).chain(rest)))
 }

@@ -54,7 +54,7 @@ impl Format {
     }
 
     fn fits(self, start: &str) -> bool {
-        let is_json = start.trim_start().starts_with('{');
+        let is_json = start.trim_start().trim_start_matches('[').trim_start().starts_with('{');
         match self {
             Self::Excerpta => {
                 is_json

@@ -136,7 +136,7 @@ impl Entry {
             note,
             location: location.reduce(|chapter, page| format!("{chapter}, {page}")),
             color,
-            time: time.and_then(|time| time.split('.').next()?.parse::<i64>().ok()?.checked_mul(1000)),
+            time: time.and_then(|time| time.split('.').next()?.parse().ok()).map(in_ms),
             anchor: anchor_of(&Anchor { page: page.as_deref(), chapter }),
             ..Highlight::default()
         })
@@ -209,4 +209,9 @@ impl<'de> Visitor<'de> for Entries {
             Some(_) => Err(de::Error::invalid_type(de::Unexpected::Map, &self)),
         }
     }
+}
+
+/// KOReader counts seconds. As seconds, a count of milliseconds would be past the year 5000.
+fn in_ms(time: i64) -> i64 {
+    if time.unsigned_abs() < 100_000_000_000 { time * 1000 } else { time }
 }

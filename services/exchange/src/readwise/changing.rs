@@ -9,7 +9,9 @@ use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
 use uuid::Uuid;
 
-use super::entry::{Fields, sort_link};
+use super::entry::{Fields, link_of, sort_link};
+use super::identity::{hash_of_link, unused_id};
+use super::links::{self, Link};
 use super::{Client, creating, highlights};
 use crate::highlight::{Highlight, anchor_of};
 
@@ -21,7 +23,12 @@ pub struct Own {
 }
 
 pub async fn patch(client: &Client, id: i64, fields: Fields) -> Result<()> {
-    sync(client, id, |mut item| {
+    sync(client, id, |mut item, links| {
+        let (old_link, new_link) = (link_of(&item), fields.link.clone().filter(|link| !link.is_empty()));
+        if fields.link.is_some() && old_link != new_link {
+            links.extend(old_link.map(|link| (hash_of_link(&link), unused_id())));
+            links.extend(new_link.map(|link| (hash_of_link(&link), item.external_id.clone())));
+        }
         let Fields { text, note, location, location_type, color, link } = fields;
         item.quote = text.unwrap_or(item.quote);
         for (field, given) in
@@ -43,20 +50,26 @@ pub async fn patch(client: &Client, id: i64, fields: Fields) -> Result<()> {
 }
 
 pub async fn delete(client: &Client, id: i64) -> Result<()> {
-    sync(client, id, |item| Ok(json!({"remove": [item.external_id]}).to_string())).await
+    sync(client, id, |item, _| Ok(json!({"remove": [item.external_id]}).to_string())).await
 }
 
-/// `patch_for` gives the body of a patch.
+/// `patch_for` gives the body of a patch, and adds the links that now name another id.
 async fn sync(
     client: &Client,
     id: i64,
-    patch_for: impl FnOnce(Highlight) -> anyhow::Result<String>,
+    patch_for: impl FnOnce(Highlight, &mut Vec<(u128, String)>) -> anyhow::Result<String>,
 ) -> Result<()> {
     let excerpt = own_ref(client, id).await?;
     let synced = client.write(Lock::Workspace, async |write| {
         let mut import = creating::begin(write).await?;
         let Own { source_key, item, .. } = read(write, excerpt).await?;
-        import.patch(write, &source_key, &patch_for(item)?).await
+        let (mut changed, source_id) = (Vec::new(), import.writer().source_id(&source_key));
+        import.patch(write, &source_key, &patch_for(item, &mut changed)?).await?;
+        links::keep(
+            write,
+            changed.into_iter().map(|(hash, external_id)| Link { hash, source_id, external_id }).collect(),
+        )
+        .await
     });
     synced.await
 }

@@ -18,11 +18,15 @@ use uuid::Uuid;
 use super::books::{self, BookFilter, Library, ListedBook};
 use super::entry::{Entries, Entry, Facts, read_entries};
 use super::identity::Candidates;
+use super::links::{self, Link};
 use super::time::Time;
 use super::{Client, id_of};
 use crate::highlight::Highlight;
 use crate::import::naming::UNTITLED;
 use crate::import::sink::row;
+
+/// What `links` has for a call.
+type Linked = HashMap<u128, String>;
 
 #[derive(Serialize)]
 pub struct TouchedBook {
@@ -57,6 +61,7 @@ struct BookFacts {
 struct Settled {
     rows: Vec<Row>,
     books: Vec<BookFacts>,
+    links: Vec<Link>,
     /// By book.
     highlight_ids: HashMap<i64, Vec<i64>>,
 }
@@ -69,9 +74,12 @@ pub async fn create(app: &App, client: &Client, body: Upload<MAX_BATCH_BYTES>) -
     let created = client.write(Lock::Workspace, async |write| {
         let mut import = begin(write).await?;
         let writer = import.writer();
-        let mut drafts = run_heavy(is_heavy, || drafts_of(entries, &writer));
+        let linked = links::find(write, entries.iter().filter_map(|entry| entry.identity.link)).await?;
+        let mut drafts = run_heavy(is_heavy, || drafts_of(entries, &writer, &linked));
         find_candidates(write, &mut drafts).await?;
-        let Settled { rows, books, mut highlight_ids } = run_heavy(is_heavy, || settle(drafts, &writer));
+        let Settled { rows, books, links, mut highlight_ids } =
+            run_heavy(is_heavy, || settle(drafts, &writer, &linked));
+        links::keep(write, links).await?;
         if let Some((_, refusal)) = import.add(write, &writer, rows).await?.pop() {
             return Err(match refusal {
                 Refusal::BrokenRule(rule) => {
@@ -102,7 +110,11 @@ pub async fn begin(write: &mut Write<'_>) -> Result<Import> {
     Import::begin(write, plugin_id, name.as_deref().unwrap_or(plugin_id), false).await
 }
 
-fn drafts_of(entries: Entries, writer: &Writer) -> Vec<Draft> {
+fn linked_id<'a>(linked: &'a Linked, entry: &Entry) -> Option<&'a String> {
+    linked.get(&entry.identity.link?)
+}
+
+fn drafts_of(entries: Entries, writer: &Writer, linked: &Linked) -> Vec<Draft> {
     let (mut drafts, mut indexes) = (Vec::new(), HashMap::default());
     for mut entry in entries {
         let (source_id, fingerprint) = (writer.source_id(&entry.shelf.key), entry.identity.fingerprint());
@@ -118,7 +130,7 @@ fn drafts_of(entries: Entries, writer: &Writer) -> Vec<Draft> {
             drafts.len() - 1
         });
         let draft = &mut drafts[index];
-        draft.shelf.fingerprint.take_if(|it| *it != fingerprint);
+        draft.shelf.fingerprint.take_if(|it| *it != fingerprint || linked_id(linked, &entry).is_some());
         draft.shelf.details.url = draft.shelf.details.url.take().or(entry.shelf.details.url.take());
         draft.facts.update(take(&mut entry.facts));
         draft.entries.push(entry);
@@ -148,7 +160,7 @@ async fn find_candidates(write: &mut Write<'_>, drafts: &mut [Draft]) -> Result<
                 format!("The user has erased `{}`. It takes no writes until they allow it again.", shelf.key);
             return Err(Error::new(Kind::Conflict, blocked().code(), detail));
         }
-        // Its highlights come from all over.
+        // Highlights with no title come from many pages, and each new URL would count as a change to them all.
         shelf.details.url.take_if(|_| stored.is_some() && shelf.key == UNTITLED);
         if shelf.fingerprint.is_none() || stored.is_some_and(|source| source.fingerprint != shelf.fingerprint)
         {
@@ -165,14 +177,14 @@ async fn find_candidates(write: &mut Write<'_>, drafts: &mut [Draft]) -> Result<
         run_heavy(true, || {
             window.iter().try_for_each(|stored| {
                 let Some((shelf, candidates)) = to_read.get_mut(&stored.source.id) else { return Ok(()) };
-                Highlight::stored(&stored.text).map(|item| candidates.consider(shelf, item))
+                Highlight::stored(&stored.text).map(|item| candidates.consider(shelf, item, stored.removed))
             })
         })?;
     }
     Ok(())
 }
 
-fn settle(drafts: Vec<Draft>, writer: &Writer) -> Settled {
+fn settle(drafts: Vec<Draft>, writer: &Writer, linked: &Linked) -> Settled {
     let (mut settled, mut indexes) = (Settled::default(), HashMap::<Uuid, usize>::default());
     let mut highlights: Vec<Option<(usize, String, Box<Entry>)>> = Vec::new();
     let mut shelves = Vec::new();
@@ -182,7 +194,15 @@ fn settle(drafts: Vec<Draft>, writer: &Writer) -> Settled {
         let (mut ids, mut last_highlight_at) = (Vec::new(), None);
         for mut entry in entries {
             let external_id = match &mut candidates {
-                Some(candidates) => candidates.settle(&shelf, &mut entry),
+                Some(candidates) => {
+                    let linked = linked_id(linked, &entry);
+                    let id = candidates.settle(&shelf, &mut entry, linked);
+                    let is_exception =
+                        linked.map_or_else(|| id != entry.identity.own_id(&shelf), |linked| id != *linked);
+                    let hash = entry.identity.link.filter(|_| is_exception);
+                    settled.links.extend(hash.map(|hash| Link { hash, source_id, external_id: id.clone() }));
+                    id
+                }
                 None => entry.identity.own_id(&shelf),
             };
             let excerpt = writer.ref_of(&external_id);

@@ -1,6 +1,7 @@
 //! What a client sends: checked, and turned into the fields of an item.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt;
 
 use excerpta_excerpts::import::Shelf;
@@ -22,6 +23,7 @@ pub const CATEGORIES: [&str; 5] = ["books", "articles", "tweets", "podcasts", "s
 /// Readwise's limit for an author. A title or an author is then cut to ours.
 const NAME: TextRule = TextRule::up_to(1024);
 const WORD: TextRule = TextRule::up_to(64);
+const ANY_URL: TextRule = TextRule::up_to(4000);
 /// Reading apps link to themselves by schemes of their own.
 const LINK: TextRule = TextRule::up_to(4000).shaped(&Shape {
     name: "a URL of the web or of an app",
@@ -83,7 +85,8 @@ pub struct Entry {
     pub fields: Fields,
     pub time: Option<Time>,
     chapter: Option<String>,
-    /// Where its book cannot keep it.
+    notes_elsewhere: Vec<String>,
+    /// A book keeps only one, and only of the web.
     source_url: Option<String>,
 }
 
@@ -131,6 +134,13 @@ pub fn sort_link(link: Option<String>) -> (Option<String>, Option<String>) {
     }
 }
 
+fn joined<'a>(notes: impl Iterator<Item = &'a String>) -> String {
+    let mut seen = HashSet::new();
+    let distinct: Vec<&str> =
+        notes.map(|note| note.trim()).filter(|note| !note.is_empty() && seen.insert(*note)).collect();
+    Comment::RULE.cut(&distinct.join("\n\n")).into()
+}
+
 fn filled(text: Option<String>) -> Option<String> {
     text.filter(|text| !text.trim().is_empty())
 }
@@ -175,7 +185,7 @@ impl Reader<'_> {
         fields.link = filled(fields.link);
         let title = filled(self.text("title", sent.title, &NAME));
         let author = self.text("author", sent.author, &NAME).unwrap_or_default();
-        let source_url = filled(self.text("source_url", sent.source_url, &LINK));
+        let source_url = filled(self.text("source_url", sent.source_url, &ANY_URL));
         let (web_url, app_url) = sort_link(source_url.clone());
         let time = filled(self.text("highlighted_at", sent.highlighted_at, &NAME));
         Some(Box::new(Entry {
@@ -184,12 +194,15 @@ impl Reader<'_> {
             facts: Facts {
                 category: self.category(sent.category).or(app_url.is_some().then_some("articles")),
                 source_type: filled(self.text("source_type", sent.source_type, &WORD)),
-                cover_url: filled(self.text("image_url", sent.image_url, &LINK)),
+                cover_url: sent
+                    .image_url
+                    .and_then(|raw| sort_link(Some(JsonString::decode(raw.get())?.repaired().into())).0),
             },
             fields,
             time: time.and_then(|time| self.check("/highlighted_at", Time::read(&time))),
             chapter: filled(self.text("chapter", sent.chapter, &NAME)),
-            source_url: if title.is_some() { app_url } else { source_url },
+            notes_elsewhere: Vec::new(),
+            source_url,
         }))
     }
 
@@ -204,13 +217,15 @@ impl Reader<'_> {
             },
             location_type: self.text("location_type", sent.location_type, &WORD),
             color: self.text("color", sent.color, &Color::RULE),
-            link: self.text(link_name, link, &LINK),
+            link: self.text(link_name, link, &LINK).map(|link| link.trim().into()),
         }
     }
 
     fn category(&mut self, raw: Raw<'_>) -> Option<&'static str> {
         let name = filled(self.text("category", raw, &WORD))?;
-        let known = CATEGORIES.into_iter().find(|known| known.eq_ignore_ascii_case(&name));
+        let known = CATEGORIES.into_iter().find(|known| {
+            known.trim_end_matches('s').eq_ignore_ascii_case(name.trim_end_matches(['s', 'S']))
+        });
         self.check("/category", known.ok_or_else(|| format!("must be one of `{}`", CATEGORIES.join("`, `"))))
     }
 
@@ -232,17 +247,16 @@ impl Entry {
         self.fields.text.as_deref().unwrap_or_default()
     }
 
-    /// For two entries of one call that are one highlight. A note at another place is another note.
+    /// For two entries of one call that are one highlight. Without a link, a note at another place is another note.
     pub fn follow(&mut self, earlier: Self) {
         let (fields, Fields { note, location, location_type, color, link, .. }) =
             (&mut self.fields, earlier.fields);
-        let is_elsewhere = fields.link.is_none() && fields.location.is_some() && fields.location != location;
-        fields.note = match (note, fields.note.take()) {
-            (Some(first), Some(second)) if is_elsewhere && first != second => {
-                Some(Comment::RULE.cut(format!("{first}\n\n{second}").trim()).into())
-            }
-            (first, second) => second.or(first),
-        };
+        self.notes_elsewhere = earlier.notes_elsewhere;
+        if self.identity.link.is_none() && fields.location.is_some() && fields.location != location {
+            self.notes_elsewhere.extend(note);
+        } else {
+            fields.note = fields.note.take().or(note);
+        }
         for (field, earlier) in [
             (&mut fields.location, location),
             (&mut fields.location_type, location_type),
@@ -258,6 +272,11 @@ impl Entry {
     pub fn into_item(self, external_id: String) -> Highlight {
         let Fields { text, note, location, location_type, color, link } = self.fields;
         let (url, highlight_url) = sort_link(link);
+        let note = if self.notes_elsewhere.is_empty() {
+            note
+        } else {
+            Some(joined(self.notes_elsewhere.iter().chain(&note)))
+        };
         let anchor =
             Anchor { location_type, highlight_url, chapter: self.chapter, source_url: self.source_url };
         Highlight {

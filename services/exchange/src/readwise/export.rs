@@ -1,5 +1,5 @@
 //! `GET /export/`. A book is never split between pages, since a client may write one file for each. So a page has
-//! no largest size, and is streamed.
+//! no largest size, and goes through a file.
 
 use std::io::Write;
 
@@ -82,7 +82,7 @@ struct Unread<'a> {
     book_ids: &'a [i64],
     first_place: i32,
     skipped: i64,
-    /// The next is last.
+    /// In reverse, so that the next is popped.
     at_hand: Vec<Whole>,
 }
 

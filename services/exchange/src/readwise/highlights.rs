@@ -9,7 +9,7 @@ use sqlx::PgConnection;
 use uuid::Uuid;
 
 use super::books::Library;
-use super::entry::Anchor;
+use super::entry::{Anchor, link_of};
 use super::paging::Paging;
 use super::tags::Tag;
 use super::time::{Period, Time};
@@ -266,17 +266,17 @@ impl Whole {
 
     fn into_shared(self) -> Shared {
         let Self { listing: Listing { id, book_id, created_at, .. }, item, tags, .. } = self;
-        let anchor = Anchor::of(&item);
+        let (location_type, url) = (Anchor::of(&item).location_type, link_of(&item));
         Shared {
             id,
             text: item.quote,
             note: item.note.unwrap_or_default(),
             location: item.location.as_deref().and_then(numbers_in).map(|(start, _)| start),
-            location_type: anchor.location_type.unwrap_or_else(|| "order".into()),
+            location_type: location_type.filter(|it| !it.is_empty()).unwrap_or_else(|| "order".into()),
             color: item.color.unwrap_or_default(),
             highlighted_at: item.time.and_then(Time::of_ms),
             created_at,
-            url: item.url.or(anchor.highlight_url),
+            url,
             book_id,
             external_id: (),
             tags,
@@ -284,7 +284,7 @@ impl Whole {
     }
 }
 
-/// The number or the range that a location ends in, as in `12`, `p. 12`, `第12页` and `loc. 100-102`.
+/// The number or the range that a location ends in, as in `12`, `p. 12`, `第12页`, `3 of 250` and `loc. 100-102`.
 fn numbers_in(location: &str) -> Option<(i64, Option<i64>)> {
     let whole = |text: &str| {
         text.split('.').next()?.parse().ok().filter(|it: &i64| it.unsigned_abs() <= MAX_ID.unsigned_abs())
@@ -292,6 +292,7 @@ fn numbers_in(location: &str) -> Option<(i64, Option<i64>)> {
     if let Some(number) = whole(location).filter(|_| location.parse::<f64>().is_ok()) {
         return Some((number, None));
     }
+    let location = location.split(" of ").next()?.replace(", ", " ").replace(',', "");
     let last = location
         .rsplit(' ')
         .map(|word| word.trim_matches(|it: char| !it.is_ascii_digit()))

@@ -135,6 +135,7 @@ impl Step {
         );
         self.add(mirrored.fetch_all(&mut *write.connection).await?, time);
         self.add(locators_in(write.connection, write.workspace_id, &sources).await?, time);
+        self.sources.extend(sources.iter().map(|source| (*source, [time; 2])));
         self.relisted_to = sources.last().copied();
         Ok(())
     }
@@ -179,7 +180,7 @@ impl Step {
         // One that is at none of its places was erased, or has moved on.
         let missing: Vec<&Locator> =
             self.locators.iter().filter(|it| !listings.contains_key(&it.id)).collect();
-        let mut departed = Vec::new();
+        let (mut departed, mut erased) = (Vec::new(), HashMap::default());
         if !missing.is_empty() {
             let refs: Vec<Uuid> = missing.iter().map(|locator| locator.id).collect();
             for (locator, home) in
@@ -188,7 +189,7 @@ impl Step {
                 let listing = self.listing(*locator, None, true, 0);
                 match home {
                     Some(_) => departed.push(listing),
-                    None => _ = listings.insert(locator.id, listing),
+                    None => _ = erased.insert(locator.id, listing),
                 }
             }
         }
@@ -202,12 +203,13 @@ impl Step {
             updated_at,
         });
         sqlx::query!(
-            "select from advance_readwise_mirror($1, $2, $3, $4, $5, $6)",
+            "select from advance_readwise_mirror($1, $2, $3, $4, $5, $6, $7)",
             write.workspace_id,
             self.seen,
             self.relisted_to,
             &listings as &[Listing],
             &departed as &[Listing],
+            &erased.into_values().collect::<Vec<_>>() as &[Listing],
             &books.collect::<Vec<_>>() as &[BookChange],
         )
         .execute(&mut *write.connection)

@@ -9,6 +9,7 @@ mod errors;
 mod export;
 mod highlights;
 mod identity;
+mod links;
 mod mirror;
 mod paging;
 mod routes;

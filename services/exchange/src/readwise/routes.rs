@@ -195,7 +195,7 @@ struct ExportParameters {
     updated_after: Option<String>,
     ids: Option<String>,
     include_deleted: Option<String>,
-    page_cursor: Option<i64>,
+    page_cursor: Option<String>,
 }
 
 async fn export(
@@ -219,9 +219,14 @@ async fn export(
             Some("false" | "0") | None => false,
             Some(_) => return Err(Error::bad_parameter("includeDeleted", "must be `true` or `false`")),
         },
-        cursor: given.page_cursor.unwrap_or_default(),
+        cursor: match given.page_cursor.as_deref() {
+            None | Some("null" | "None") => 0,
+            Some(cursor) => cursor
+                .parse()
+                .map_err(|_| Error::bad_parameter("pageCursor", "must be a `nextPageCursor`"))?,
+        },
     };
     mirror::catch_up(&client).await?;
-    let body = crate::export::stream(&client, move |snapshot, out| export.write(snapshot, out)).await?;
+    let body = crate::export::spool(&client, move |snapshot, out| export.write(snapshot, out)).await?;
     Ok(([(CONTENT_TYPE, "application/json")], body))
 }
