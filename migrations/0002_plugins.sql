@@ -23,6 +23,8 @@ create table installations (
     pending permission[] not null default '{}',
     origin plugin_origin not null,
     enabled boolean not null default true,
+    -- For a plugin with no package: the module that draws its tools' results.
+    renderer text,
     installed_at timestamptz not null default now(),
     primary key (workspace_id, plugin_id)
 );

@@ -36,10 +36,11 @@ create table packages (
     permissions permission[] not null,
     keywords text[] not null,
     categories plugin_category[] not null,
-    -- These five are null once it is withdrawn.
+    -- These six are null once it is withdrawn.
     manifest text,
     readme_html text,
     changelog_html text,
+    renderer text,
     files package_file[],
     zip bytea,
     primary key (plugin_id, version)

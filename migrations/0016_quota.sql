@@ -40,6 +40,14 @@ begin
         select sum(200 + pg_column_size(content) + pg_column_size("references"))
         from card_sessions where workspace_id = workspace
         union all
+        select sum(300 + bytes) from conversations where workspace_id = workspace
+        union all
+        select sum(500 + pg_column_size(tools)) from tool_groups where workspace_id = workspace
+        union all
+        select 200 * count(*) from tool_choices where workspace_id = workspace
+        union all
+        select sum(pg_column_size(renderer)) from installations where workspace_id = workspace
+        union all
         select sum(150 + pg_column_size(body)) from stored_answers where workspace_id = workspace
         union all
         select sum(200::bigint * stored_keys + stored_bytes) from plugin_data where workspace_id = workspace

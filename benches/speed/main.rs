@@ -3,6 +3,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a failure here should end the benchmark")]
 
+mod assistant;
 mod baseline;
 mod cards;
 mod catalog;
@@ -76,6 +77,8 @@ enum Scenario {
     Exchange,
     /// The Readwise API, beside the calls that do the same in ours
     Readwise,
+    /// Tools over MCP beside REST, and a long conversation beside a short one
+    Assistant,
     /// Searches beside an ILIKE scan, and the indexer beside a flow of syncs
     Search,
     /// Cards through the service, beside one plain statement
@@ -121,6 +124,7 @@ fn main() {
             Scenario::History => history::run(&options),
             Scenario::Exchange => exchange::run(&options),
             Scenario::Readwise => readwise::run(&options),
+            Scenario::Assistant => assistant::run(&options),
             Scenario::Search => search::run(&options),
             Scenario::Cards => cards::run(&options),
             Scenario::Catalog => catalog::run(&options),

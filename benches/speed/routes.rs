@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use excerpta_harness::{
-    CENTER, Corpus, Extras, Launcher, Line, MARK, ModelServer, Operation, PASSWORD, Props, Server, User,
-    operations,
+    ASSISTANT, CENTER, Corpus, Extras, Launcher, Line, MARK, ModelServer, Operation, PASSWORD, Props, Server,
+    User, operations,
 };
 use serde_json::json;
 
@@ -14,6 +14,8 @@ use crate::{Options, study};
 
 /// These leave no workspace for the next round.
 const FINAL: [&str; 2] = ["deleteWorkspace", "deleteAccount"];
+/// These need a call that waits.
+const ANSWERS: [&str; 2] = ["decideCall", "answerToolCall"];
 
 struct Side {
     server: Server,
@@ -27,7 +29,9 @@ pub fn run(options: &Options) {
     let models = ModelServer::start();
     let mut sides = [Some(options), None].map(|large| Side::new(&models, large));
     let mut rows = Vec::new();
-    for operation in operations().iter().filter(|operation| !FINAL.contains(&&*operation.id)) {
+    for operation in
+        operations().iter().filter(|operation| ![FINAL, ANSWERS].concat().contains(&&*operation.id))
+    {
         let mut times = [Vec::new(), Vec::new()];
         let (stagings, calls) =
             if operation.method == "GET" { (1, options.rounds) } else { (options.rounds, 1) };
@@ -67,6 +71,9 @@ impl Side {
         self.extras.model.clone().assign_to(&props.owner);
         if CENTER.contains(&operation.tag()) {
             props.stock_center(&self.server, MARK);
+        }
+        if ASSISTANT.contains(&operation.tag()) {
+            props.stock_assistant();
         }
         let needs = &operation.spec["security"][0];
         let caller = match needs["userToken"][0].as_str() {

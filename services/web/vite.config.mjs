@@ -1,4 +1,32 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
+import { build } from "vite";
+
+const RUNTIME = "virtual:frame-runtime";
+
+/** The sandboxed frame may load nothing. Its page has one script, and is sent the rest as text. */
+const frame = {
+  name: "frame",
+  resolveId: (id) => (id === RUNTIME ? `\0${id}` : null),
+  async load(id) {
+    if (id !== `\0${RUNTIME}`) return null;
+    const [{ output }] = await build({
+      configFile: false,
+      logLevel: "warn",
+      define: { "process.env.NODE_ENV": '"production"' },
+      build: { write: false, lib: { entry: "src/frame/runtime.tsx", formats: ["iife"], name: "runtime" } },
+    });
+    return `export default ${JSON.stringify(output[0].code)};`;
+  },
+  generateBundle() {
+    const page = readFileSync("src/frame/page.html", "utf8");
+    const hash = createHash("sha256")
+      .update(/<script>(.*)<\/script>/s.exec(page)[1])
+      .digest("base64");
+    this.emitFile({ type: "asset", fileName: "frame.html", source: page.replace("SCRIPT_HASH", hash) });
+  },
+};
 
 /** The service sends these as they are, so it never compresses. */
 const gzipped = {
@@ -20,7 +48,7 @@ const gzipped = {
 
 export default {
   base: "./",
-  plugins: [gzipped],
+  plugins: [frame, gzipped],
   build: {
     // The content security policy allows no `data:` URL.
     assetsInlineLimit: 0,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use excerpta_harness::{CENTER, Client, Extras, Line, MARK, Operation, Props, User, operations};
+use excerpta_harness::{ASSISTANT, CENTER, Client, Extras, Line, MARK, Operation, Props, User, operations};
 use serde_json::{Value, json};
 
 use crate::{MODELS, SERVER, column};
@@ -159,6 +159,35 @@ const MATRIX: &[(&str, [u16; 9])] = &[
     ("unassignModel",        [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
     ("listQuotas",           [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
     ("setQuota",             [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
+    ("createConversation",   [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("listConversations",    [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("getConversation",      [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("updateConversation",   [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("deleteConversation",   [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("listConversationEvents", [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("streamConversation",   [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("sendMessage",          [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("cancelTurn",           [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("decideCall",           [401,   404,   404,   403,   403,     404,  404,   404,   409]),
+    ("listToolGroups",       [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("addToolServer",        [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("switchToolGroup",      [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("switchTool",           [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("setToolServer",        [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("reconnectToolGroup",   [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("removeToolGroup",      [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("listToolRenderers",    [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("getRendererModule",    [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
+    ("putRendererModule",    [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
+    ("createClientToken",    [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("listClientTokens",     [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("revokeClientToken",    [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("registerToolGroup",    [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("streamToolCalls",      [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("unregisterToolGroup",  [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("registerToolRenderer", [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("unregisterToolRenderer", [401,   403,   403,   OK,    403,     403,  404,   404,   403]),
+    ("answerToolCall",       [401,   403,   403,   404,   403,     403,  404,   404,   403]),
 ];
 
 /// The people, who last for the whole test.
@@ -212,9 +241,13 @@ impl Stage {
             "/v1/me", "/v1/sessions", "/v1/members", "/v1/invitations", "/v1/installations", "/v1/notes",
             "/v1/decks", "/v1/cards", "/v1/reviews", "/v1/reviews/settings", "/v1/ai/models", "/v1/ai/quotas", &session,
             &format!("/v1/excerpts?pluginId={MARK}"), "/v1/library/erased-sources", "/v1/packages",
-            "/v1/publishing-tokens",
+            "/v1/publishing-tokens", "/v1/mcp-tokens",
         ];
         let lists = lists.map(|path| self.props.owner.get(path).ok());
+        let conversation = self
+            .props
+            .id("/v1/conversations/")
+            .map(|id| self.props.owner.get(&format!("/v1/conversations/{id}")).ok());
         // A token's `lastUsedAt` moves on by itself.
         let tokens = column(&self.props.owner.list(&tokens), "id");
         [
@@ -223,6 +256,13 @@ impl Stage {
             self.props.plugin.list("/v1/storage"),
             tokens,
             lists.into(),
+            conversation.into_iter().collect(),
+            self.props
+                .owner
+                .list("/v1/tool-groups")
+                .into_iter()
+                .filter(|it| it["pluginId"] != "ungranted")
+                .collect(),
         ]
         .concat()
     }
@@ -235,6 +275,9 @@ impl Stage {
             self.props.stock();
             if CENTER.contains(&operation.tag()) {
                 self.props.stock_center(&SERVER, "ungranted");
+            }
+            if ASSISTANT.contains(&operation.tag()) {
+                self.props.stock_assistant();
             }
         }
         if ["Generation", "Card sessions", "Models"].contains(&operation.tag()) {
@@ -326,8 +369,80 @@ fn each_caller_gets_what_its_row_says_in_the_center() {
 }
 
 #[test]
+fn each_caller_gets_what_its_row_says_in_the_assistant() {
+    check_rows(|tag| ASSISTANT.contains(&tag), true);
+}
+
+#[test]
 fn each_caller_gets_what_its_row_says_elsewhere() {
-    check_rows(|tag| ![&MANAGEMENT[..], &STUDY, &CENTER].concat().contains(&tag), true);
+    check_rows(|tag| ![&MANAGEMENT[..], &STUDY, &CENTER, &ASSISTANT].concat().contains(&tag), true);
+}
+
+#[test]
+fn an_mcp_clients_token_can_do_nothing_else() {
+    let client = SERVER.administrator().mcp_client(true);
+    for operation in operations().iter().filter(|it| it.spec["security"] != json!([])) {
+        client
+            .call(&operation.method, &operation.path.replace(['{', '}'], ""))
+            .send()
+            .problem(403, "permission_denied");
+    }
+    assert_eq!(client.readwise().get("/auth").status, 403);
+}
+
+#[test]
+fn each_caller_has_the_tools_that_its_row_says_at_mcp() {
+    let owner = SERVER.sign_up();
+    let [plain, granted, disabled] = [
+        ("plain", &[][..]),
+        ("granted", &["materials:read", "flashcards:read", "flashcards:write"]),
+        ("off", &[]),
+    ]
+    .map(|(id, permissions)| owner.install(id, permissions));
+    let _calls = [plain.offer_tools("plain", &["tool"]), disabled.offer_tools("off", &["tool"])];
+    owner.patch("/v1/installations/off", json!({"enabled": false})).ok();
+    let server = json!({"url": MODELS.tool_server_url(), "headers": {"Authorization": excerpta_harness::TOOL_SERVER_KEY}});
+    owner.post("/v1/tool-groups", json!({"name": "own", "server": server})).ok();
+    let [viewer, editor] = ["viewer", "editor"].map(|role| owner.add_member(role));
+    let viewers_client = viewer.mcp_client(true);
+
+    let calls = [
+        "read_material",
+        "search_excerpts",
+        "list_sources",
+        "list_decks",
+        "create_card",
+        "run_action",
+        "plain__tool",
+        "own__echo",
+        "off__tool",
+    ];
+    #[rustfmt::skip]
+    let rows: [(&str, &Client, [u8; 9]); 9] = [
+        ("the owner",          &owner,                   [1, 1, 1, 1, 1, 1, 1, 1, 0]),
+        ("their client",       &owner.mcp_client(false), [1, 1, 1, 1, 0, 0, 0, 0, 0]),
+        ("one that may write", &owner.mcp_client(true),  [1, 1, 1, 1, 1, 1, 1, 1, 0]),
+        ("an editor",          &editor,                  [1, 1, 1, 1, 1, 1, 1, 0, 0]),
+        ("a viewer",           &viewer,                  [1, 1, 1, 1, 0, 0, 0, 0, 0]),
+        ("a viewer's client",  &viewers_client,          [1, 1, 1, 1, 0, 0, 0, 0, 0]),
+        ("a plugin",           &plain,                   [1, 0, 0, 0, 0, 1, 1, 0, 0]),
+        ("one with grants",    &granted,                 [1, 1, 0, 1, 1, 1, 0, 0, 0]),
+        ("another tenant",     &SERVER.sign_up(),        [1, 1, 1, 1, 1, 1, 0, 0, 0]),
+    ];
+    for (name, caller, expected) in rows {
+        let listed = caller.tool_names();
+        assert_eq!(calls.map(|tool| u8::from(listed.contains(&tool.into()))), expected, "{name} lists");
+        // The arguments fit no tool, so none runs.
+        assert_eq!(
+            calls.map(|tool| u8::from(caller.call_tool(tool, json!({"text": 1})).is_some())),
+            expected,
+            "{name} calls"
+        );
+    }
+    let stranger = SERVER.sign_up().in_workspace(&owner.workspace_id);
+    let refused = [&SERVER.client(), &disabled, &stranger]
+        .map(|caller: &Client| caller.mcp("tools/list", json!({})).status);
+    assert_eq!(refused, [401, 403, 404]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What is deleted for good: sources, a plugin's data, old versions, workspaces and accounts.
 
-use excerpta_harness::{Client, PASSWORD, Plugin, Reply, User, qa, wait_until};
+use excerpta_harness::{Client, Line, PASSWORD, Plugin, Reply, User, qa, wait_until};
 use serde_json::{Value, json};
 use sqlx::Row;
 
@@ -250,6 +250,12 @@ fn fill(owner: &User) -> Plugin {
     );
     owner.put("/v1/ai/quotas/reader", json!({"requestsPerDay": 1})).ok();
     owner.invite("viewer");
+    owner.mcp_client(false);
+    reader.register_tools("group", &["tool"]);
+    reader.call("PUT", "/v1/mcp/groups/group/renderers/tool").send().ok();
+    owner.patch("/v1/tool-groups/excerpta", json!({"enabled": false})).ok();
+    MODELS.script([Line::writes("Hello.")]).assign_for("chat", owner);
+    owner.converse().ask("Hello?");
     reader
 }
 
@@ -266,6 +272,10 @@ fn a_deleted_workspace_leaves_no_row_even_while_it_is_written_to() {
     let owner = user.in_workspace(&id);
     let reader = fill(&owner);
     SERVER.wait_for_indexer(&format!("workspace_id = '{id}'"));
+    // As a node that died in a call leaves it.
+    SERVER.sql(&format!(
+        "insert into tool_calls values ('{id}', '{id}', 'reader', '{id}', now() + '1 minute', 'tool', '{{}}')"
+    ));
     let tables = "select from information_schema.columns where column_name = 'workspace_id'";
     assert_eq!(tables_holding("workspace_id", &id, "").len(), SERVER.sql(tables).len());
 

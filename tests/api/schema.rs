@@ -16,6 +16,8 @@ const ACROSS_WORKSPACES: &[&str] = &[
     "update site set secret_proof",
     "from members where user_id = $1 and role = 'owner'",
     "from model_assignments where workspace_id > $1",
+    "from tool_groups where workspace_id > $1",
+    "delete from tool_calls where expires_at",
     "delete from attempts where forgotten_at",
     "delete from stored_answers where expires_at",
     "delete from replacements where expires_at",

@@ -53,6 +53,8 @@ pub async fn reset_secret(database: &Database, secret: &Secret) -> Result<()> {
         "with tokens as (delete from plugin_tokens),
              sessions as (delete from sessions),
              publishing as (delete from publishing_tokens),
+             clients as (delete from client_tokens),
+             headers as (update tool_groups set sealed_headers = null),
              links as (delete from invitations),
              keys as (update model_assignments set sealed_key = null)
          update site set secret_proof = $1",

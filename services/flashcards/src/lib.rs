@@ -18,6 +18,8 @@ mod sessions;
 pub mod transfer;
 
 pub use action::TO_FLASHCARD;
-pub use cards::CARDS;
+pub use cards::{CARDS, create as create_card};
+pub use content::NewCard;
+pub use decks::{create as create_deck, list as list_decks};
 pub use routes::routes;
 pub use sessions::{SESSION_PAGE_PATH, forget_old_sessions};

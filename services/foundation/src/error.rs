@@ -87,6 +87,24 @@ impl Error {
         &self.detail
     }
 
+    /// The detail, with every broken rule.
+    pub fn in_full(&self) -> String {
+        match &self.kind {
+            Kind::Invalid(rules) if rules.len() > 1 => {
+                rules.iter().map(|rule| format!("{rule}.")).collect::<Vec<_>>().join(" ")
+            }
+            _ => self.detail.to_string(),
+        }
+    }
+
+    /// For an error that no response will carry to the log.
+    pub fn logged(self, work: &'static str) -> Self {
+        if let Some(cause) = &self.cause {
+            tracing::error!(work, cause = describe(cause), "failed");
+        }
+        self
+    }
+
     pub fn with_code(self, code: &'static str) -> Self {
         Self { code, ..self }
     }

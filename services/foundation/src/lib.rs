@@ -24,6 +24,8 @@ pub mod problem;
 pub mod queue;
 pub mod quota;
 pub mod secret;
+pub mod slots;
+pub mod sse;
 pub mod tags;
 pub mod text;
 pub mod throttle;

@@ -20,7 +20,7 @@ use crate::params::Filter;
 use crate::{Error, Result};
 
 /// A page of things that may be large ends early once it holds this much text.
-const PAGE_BYTES: usize = 8 << 20;
+pub const PAGE_BYTES: usize = 8 << 20;
 
 /// One page of a list.
 #[derive(Serialize, ToSchema)]
@@ -56,7 +56,7 @@ pub struct Paging<Key, const MAX: u16 = 1000, const USUAL: u16 = MAX> {
     /// On the first page this is the default key, which comes before all others.
     pub after: Key,
     /// A cursor starts with this, so that another list refuses it.
-    route: MatchedPath,
+    list: String,
 }
 
 pub type PagingById = Paging<Uuid>;
@@ -143,7 +143,7 @@ impl<Key: Display, const MAX: u16, const USUAL: u16> Paging<Key, MAX, USUAL> {
     }
 
     fn cursor_after(&self, key: &Key) -> String {
-        URL_SAFE_NO_PAD.encode(format!("{} {key}", self.route.as_str()))
+        URL_SAFE_NO_PAD.encode(format!("{} {key}", self.list))
     }
 }
 
@@ -163,9 +163,9 @@ pub fn bad_cursor() -> Error {
     Error::bad_parameter("cursor", "must be a `nextCursor` of this list")
 }
 
-fn decode_cursor<Key: FromStr>(cursor: &str, route: &MatchedPath) -> Option<Key> {
+fn decode_cursor<Key: FromStr>(cursor: &str, list: &str) -> Option<Key> {
     let text = String::from_utf8(URL_SAFE_NO_PAD.decode(cursor).ok()?).ok()?;
-    text.strip_prefix(route.as_str())?.strip_prefix(' ').filter(|key| !key.contains('\0'))?.parse().ok()
+    text.strip_prefix(list)?.strip_prefix(' ').filter(|key| !key.contains('\0'))?.parse().ok()
 }
 
 impl<S: Send + Sync, Key: FromStr + Default, const MAX: u16, const USUAL: u16> FromRequestParts<S>
@@ -182,12 +182,14 @@ impl<S: Send + Sync, Key: FromStr + Default, const MAX: u16, const USUAL: u16> F
 
         let Filter(sent) = Filter::<Sent>::from_request_parts(parts, state).await?;
         let route = MatchedPath::from_request_parts(parts, state).await.map_err(anyhow::Error::from)?;
-        let limit = limit_of(sent.limit.as_deref(), MAX, USUAL)?;
-        let after = sent
-            .cursor
-            .map_or_else(|| Some(Key::default()), |cursor| decode_cursor(&cursor, &route))
-            .ok_or_else(bad_cursor)?;
-        Ok(Self { limit, after, route })
+        Self::of(route.as_str(), limit_of(sent.limit.as_deref(), MAX, USUAL)?, sent.cursor.as_deref())
+    }
+}
+
+impl<Key: FromStr + Default, const MAX: u16, const USUAL: u16> Paging<Key, MAX, USUAL> {
+    pub fn of(list: &str, limit: u16, cursor: Option<&str>) -> Result<Self> {
+        let after = cursor.map_or_else(|| Some(Key::default()), |cursor| decode_cursor(cursor, list));
+        Ok(Self { limit, after: after.ok_or_else(bad_cursor)?, list: list.into() })
     }
 }
 

@@ -63,13 +63,7 @@ impl IntoResponse for Error {
         let mut response = (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], Json(problem)).into_response();
         response.headers_mut().extend(advice_for(&self.kind));
         let cause = self.cause.as_ref().map(describe);
-        let message = match &self.kind {
-            Kind::Invalid(rules) if rules.len() > 1 => {
-                rules.iter().map(|rule| format!("{rule}.")).collect::<Vec<_>>().join(" ")
-            }
-            _ => self.detail.into(),
-        };
-        response.extensions_mut().insert(Failure { code: self.code, cause, message });
+        response.extensions_mut().insert(Failure { code: self.code, cause, message: self.in_full() });
         response
     }
 }

@@ -40,6 +40,8 @@ pub enum Holder {
     PluginIn(Uuid),
     /// A publishing token of this user's.
     PublisherFor(Uuid),
+    /// A member's MCP client in this workspace.
+    ClientIn(Uuid),
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -55,7 +57,7 @@ pub struct Claims {
 impl Holder {
     /// Of the user or the workspace.
     pub fn id(self) -> Uuid {
-        let (Self::User(id) | Self::PluginIn(id) | Self::PublisherFor(id)) = self;
+        let (Self::User(id) | Self::PluginIn(id) | Self::PublisherFor(id) | Self::ClientIn(id)) = self;
         id
     }
 }

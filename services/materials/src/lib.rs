@@ -9,5 +9,6 @@ mod routes;
 mod search;
 pub mod transfer;
 
+pub use material::Material;
 pub use routes::routes;
-pub use search::NOTES;
+pub use search::{NOTES, search as search_notes};

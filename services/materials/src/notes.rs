@@ -116,7 +116,7 @@ impl Validate for NoteFields {
     }
 }
 
-#[derive(Deserialize, IntoParams)]
+#[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct NoteFilter {
     /// Only notes of this kind.

@@ -27,9 +27,9 @@ pub const NOTES: Corpus = Corpus {
 #[derive(Serialize)]
 #[serde(transparent)]
 pub struct SearchedNote {
-    note: Note,
+    pub note: Note,
     #[serde(skip)]
-    prose: String,
+    pub prose: String,
 }
 
 pub async fn search(

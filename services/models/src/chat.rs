@@ -6,16 +6,18 @@ use anyhow::Context;
 use axum::http::StatusCode;
 use excerpta_foundation::caller::Caller;
 use excerpta_foundation::error::{Kind, describe};
-use excerpta_foundation::outbound::{Failure, Limits, Reply};
+use excerpta_foundation::outbound::{Arriving, Failure, Limits, Reply};
+use excerpta_foundation::slots::Slots;
 use excerpta_foundation::{App, Error, Result, json};
-use serde_json::json;
+use serde_json::{Value, json};
 use url::Url;
 
 use crate::assignments::Purpose;
-use crate::calls::Call;
 use crate::quotas;
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(180), answer_bytes: 1 << 20 };
+const REQUESTS: Slots =
+    Slots { count: 16, code: "model_busy", work: "requests to the user's models under way" };
 /// Bounds the bill for a model that never stops, and leaves room for one that thinks first.
 const MAX_ANSWER_TOKENS: u32 = 8000;
 const MAX_COMPLAINT_LENGTH: usize = 300;
@@ -24,7 +26,7 @@ pub struct Model<'a> {
     app: &'a App,
     caller: &'a Caller,
     endpoint: Url,
-    name: String,
+    pub name: String,
     key: Option<String>,
 }
 
@@ -66,7 +68,7 @@ impl<'a> Model<'a> {
     /// Gives the text of the answer, which may be anything. Dropping the future ends the request.
     /// `for_plugin` is the plugin whose quota it counts against.
     pub async fn ask(&self, question: &Question<'_>, for_plugin: Option<&str>) -> Result<String> {
-        let _call = Call::begin(self.caller.user_id())?;
+        let _call = REQUESTS.take(self.caller.user_id())?;
         let Some(plugin_id) = for_plugin else {
             return self.read(self.send(question).await).map(|(text, _)| text);
         };
@@ -90,53 +92,74 @@ impl<'a> Model<'a> {
             {"role": "system", "content": question.instructions},
             {"role": "user", "content": question.text},
         ]);
-        let post = async |format: &str, limit_name: &str| {
-            let model = json::quoted(&self.name);
-            let options = format!(r#""response_format":{format},"{limit_name}":{MAX_ANSWER_TOKENS}"#);
-            let body = format!(r#"{{"model":{model},"messages":{messages},{options}}}"#);
-            self.app.outbound().post_json(&self.endpoint, self.key.as_deref(), body, &LIMITS).await
-        };
         let schema = format!(r#"{{"name":"answer","strict":true,"schema":{}}}"#, question.schema);
-        let reply =
-            post(&format!(r#"{{"type":"json_schema","json_schema":{schema}}}"#), "max_completion_tokens")
-                .await?;
-        match reply.status {
-            // Some servers, such as DeepSeek's, refuse a schema and know only this older form.
+        // Some servers, such as DeepSeek's, refuse a schema.
+        let formats =
+            [&format!(r#"{{"type":"json_schema","json_schema":{schema}}}"#), r#"{"type":"json_object"}"#];
+        self.post(&messages, formats.map(|format| format!(r#""response_format":{format}"#)), &LIMITS)
+            .await?
+            .whole()
+            .await
+    }
+
+    /// `options` are fields of the request: as OpenAI takes them now, and for a server that knows only an older form.
+    pub(crate) async fn post(
+        &self,
+        messages: &Value,
+        options: [String; 2],
+        limits: &Limits,
+    ) -> Result<Arriving, Failure> {
+        let post = async |options: &str, limit_name: &str| {
+            let model = json::quoted(&self.name);
+            let body = format!(
+                r#"{{"model":{model},"messages":{messages},{options},"{limit_name}":{MAX_ANSWER_TOKENS}}}"#
+            );
+            self.app.outbound().post_json(&self.endpoint, self.key.as_deref(), body, limits).await
+        };
+        let answer = post(&options[0], "max_completion_tokens").await?;
+        match answer.status() {
             StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY => {
-                post(r#"{"type":"json_object"}"#, "max_tokens").await
+                post(&options[1], "max_tokens").await
             }
-            _ => Ok(reply),
+            _ => Ok(answer),
         }
     }
 
     /// Gives the text, and the tokens that it cost.
     fn read(&self, reply: Result<Reply, Failure>) -> Result<(String, u32)> {
-        let reply = reply.map_err(|failure| self.explain(failure))?;
-        let body = String::from_utf8_lossy(&reply.body);
-        let answer = json::parse_repaired(&body).unwrap_or_default();
-        if !reply.status.is_success() {
-            let complaint = answer["error"]["message"].as_str().or(answer["error"].as_str());
-            return Err(self.failed(&format!("answered with the status {}", reply.status), complaint));
-        }
-        let Some(message) = answer["choices"][0].get("message") else {
-            return Err(self.failed("gave no chat completion. Is `baseUrl` right? Most end in `/v1`", None));
-        };
+        let answer = self.completion(&reply.map_err(|failure| self.explain(failure, &LIMITS))?)?;
         let tokens = answer["usage"]["total_tokens"].as_u64().and_then(|tokens| tokens.try_into().ok());
-        Ok((message["content"].as_str().unwrap_or_default().into(), tokens.unwrap_or(0)))
+        Ok((
+            answer["choices"][0]["message"]["content"].as_str().unwrap_or_default().into(),
+            tokens.unwrap_or(0),
+        ))
     }
 
-    fn explain(&self, failure: Failure) -> Error {
+    pub(crate) fn completion(&self, reply: &Reply) -> Result<Value> {
+        let answer = json::parse_repaired(&String::from_utf8_lossy(&reply.body)).unwrap_or_default();
+        if !reply.status.is_success() {
+            return Err(
+                self.failed(&format!("answered with the status {}", reply.status), complaint_in(&answer))
+            );
+        }
+        if answer["choices"][0].get("message").is_none() {
+            return Err(self.failed("gave no chat completion. Is `baseUrl` right? Most end in `/v1`", None));
+        }
+        Ok(answer)
+    }
+
+    pub(crate) fn explain(&self, failure: Failure, limits: &Limits) -> Error {
         match failure {
             Failure::NotPublic => self.failed("has an address that is neither public nor allowed", None),
             Failure::Unreachable(cause) => self.failed("cannot be reached", Some(&describe(&cause))),
             Failure::BrokeOff => self.failed("broke its answer off", None),
-            Failure::TooSlow => self.failed(&format!("took more than {} s", LIMITS.time.as_secs()), None),
-            Failure::TooLarge => self.failed(&format!("sent more than {} bytes", LIMITS.answer_bytes), None),
+            Failure::TooSlow => self.failed(&format!("took more than {} s", limits.time.as_secs()), None),
+            Failure::TooLarge => self.failed(&format!("sent more than {} bytes", limits.answer_bytes), None),
         }
     }
 
     /// A server's own words may name the account or quote the key. Only the member gets them, less the key.
-    fn failed(&self, what: &str, complaint: Option<&str>) -> Error {
+    pub(crate) fn failed(&self, what: &str, complaint: Option<&str>) -> Error {
         let complaint = complaint.filter(|_| self.caller.plugin_id().is_none()).map(|complaint| {
             let complaint =
                 self.key.as_ref().map_or_else(|| complaint.into(), |key| complaint.replace(key, "…"));
@@ -148,6 +171,10 @@ impl<'a> Model<'a> {
         let detail = format!("The model's server {what}{}.", complaint.unwrap_or_default());
         Error::new(Kind::Upstream, "model_failed", detail)
     }
+}
+
+pub(crate) fn complaint_in(answer: &Value) -> Option<&str> {
+    answer["error"]["message"].as_str().or(answer["error"].as_str())
 }
 
 /// People paste the base with a slash at its end, or the whole endpoint.

@@ -2,8 +2,8 @@
 //! It uses only `foundation`.
 
 mod assignments;
-mod calls;
 mod chat;
+mod conversing;
 mod quotas;
 mod rotation;
 
@@ -13,6 +13,7 @@ use utoipa_axum::routes;
 
 pub use self::assignments::Purpose;
 pub use self::chat::{Model, Question};
+pub use self::conversing::Piece;
 pub use self::rotation::reseal_keys;
 
 pub fn routes() -> OpenApiRouter<App> {

@@ -7,6 +7,7 @@ mod device;
 pub mod fuzzing;
 mod installations;
 mod manifest;
+mod renderer;
 mod storage;
 mod tokens;
 
@@ -18,8 +19,9 @@ use utoipa_axum::routes;
 use crate::center::{catalog, publishing, publishing_tokens, submissions};
 pub use crate::device::{DEVICE_PAGE_PATH, forget_old_device_requests, oauth_routes};
 pub use crate::installations::Origin;
-pub use crate::manifest::PluginId;
+pub use crate::manifest::{PluginId, PluginPath};
 pub use crate::storage::erase_storage;
+pub use crate::tokens::{IssuedToken, NewToken, Token, TokenName, TokenPath};
 
 /// For tools that check a package before it is sent.
 #[derive(OpenApi)]
@@ -33,6 +35,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(installations::install::install, installations::list))
         .routes(routes!(installations::get, installations::change::update, installations::uninstall))
         .routes(routes!(installations::get_own))
+        .routes(routes!(renderer::get, renderer::put))
         .routes(routes!(tokens::create, tokens::list))
         .routes(routes!(tokens::revoke))
         .routes(routes!(device::approval::get, device::approval::deny))

@@ -4,6 +4,7 @@ import { type Excerpts, excerpts } from "./excerpts.js";
 import { type Flashcards, flashcards } from "./flashcards.js";
 import type { paths } from "./generated/api.js";
 import { type Materials, materials } from "./materials.js";
+import { type Chat, chat, type Mcp, mcp } from "./mcp/index.js";
 import { type PluginStorage, storage } from "./storage.js";
 import { Transport, type TransportOptions } from "./transport.js";
 import type { Schemas } from "./types.js";
@@ -27,6 +28,8 @@ export interface PluginContext {
   materials: Materials;
   flashcards: Flashcards;
   storage: PluginStorage;
+  mcp: Mcp;
+  chat: Chat;
   /** Aborts when the plugin stops, or a call finds that it is disabled or that its token is dead. */
   signal: AbortSignal;
   /** The generated client with the token, for the rest of the API. It does not retry. */
@@ -67,6 +70,8 @@ export async function connect(options: ConnectOptions = {}): Promise<PluginConte
     materials: materials(transport),
     flashcards: flashcards(transport, onClose),
     storage: storage(transport),
+    mcp: mcp(transport, onClose, onWarning),
+    chat: chat(transport),
     signal,
     api: transport.client,
     fetch: (input, init) => {

@@ -8,6 +8,8 @@ export type { Excerpts, Source, WriteOptions } from "./excerpts.js";
 export type { CardsMade, Flashcards, OpenCreateOptions } from "./flashcards.js";
 export type { components, paths } from "./generated/api.js";
 export type { MaterialAction, Materials } from "./materials.js";
+export type { Chat, Mcp } from "./mcp/index.js";
+export type { Registration, Tool, ToolGroup, ToolRendererProps, ToolResult } from "./mcp/types.js";
 export type { Plugin, PluginDefinition, PluginInstance, RunningPlugin } from "./plugin.js";
 export { definePlugin } from "./plugin.js";
 export type { JsonValue, PluginStorage } from "./storage.js";

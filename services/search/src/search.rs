@@ -25,7 +25,7 @@ const MAX_OFFSET: usize = 100_000;
 /// Its key starts with a hash of the search, so that another search refuses it.
 pub type SearchPaging = Paging<Pair<u64, Rank>, 1000, 50>;
 
-#[derive(Deserialize, IntoParams)]
+#[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct SearchTerms {
     /// Every term must occur. A term matches whole words and their beginnings, and any run of Chinese,
@@ -50,6 +50,10 @@ pub struct SearchTerms {
 }
 
 impl SearchTerms {
+    pub fn of(q: &str) -> Self {
+        Self { q: Some(q.into()), ..Self::default() }
+    }
+
     /// Whether the period may hold a time from the first to the second. `None` is in no period, and before all.
     pub(crate) fn overlaps(&self, [oldest, newest]: [Option<i64>; 2]) -> bool {
         self.since.is_none_or(|since| newest >= Some(since))
@@ -61,18 +65,18 @@ impl SearchTerms {
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Results<T> {
-    items: Vec<T>,
+    pub items: Vec<T>,
     /// Send it as `cursor`, with the same search, to get the next page. It is `null` on the last.
     #[schema(required)]
-    next_cursor: Option<String>,
+    pub next_cursor: Option<String>,
     /// How many there are on all pages.
-    total: usize,
+    pub total: usize,
 }
 
 #[derive(Serialize)]
 pub struct Found<T> {
     #[serde(flatten)]
-    thing: T,
+    pub thing: T,
     matches: Vec<Match>,
 }
 

@@ -54,6 +54,7 @@ async fn forget_expired(database: &Database, history_days: u16) -> Result<()> {
     excerpta_excerpts::forget_expired_replacements(database).await?;
     excerpta_flashcards::forget_old_sessions(database).await?;
     excerpta_plugins::forget_old_device_requests(database).await?;
+    excerpta_assistant::forget_expired_calls(database).await?;
     excerpta_search::wake_for_stale_segments(database).await?;
     excerpta_library::expire_history(database, history_days).await
 }

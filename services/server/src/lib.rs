@@ -18,7 +18,7 @@ use clap::Parser;
 use excerpta_foundation::error::describe;
 use sqlx::migrate::Migrator;
 use tracing::Level;
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 use crate::commands::Command;
@@ -53,6 +53,8 @@ pub async fn run(mut migrator: Migrator) -> ExitCode {
 fn start_logging(level: Level) {
     // Libraries may put what they handle into their own debugging lines.
     let filter = Targets::new().with_default(level.min(Level::WARN)).with_target("excerpta", level);
+    // Even its warnings quote requests.
+    let filter = filter.with_target("rmcp", LevelFilter::OFF);
     let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
     let lines = if std::io::stderr().is_terminal() {
         lines.boxed()

@@ -1,29 +1,14 @@
 import { test as base, expect } from "@playwright/test";
 import { signIn } from "./browser.mjs";
-import { listen, startSite } from "./site.mjs";
+import { startModel } from "./model.mjs";
+import { startSite } from "./site.mjs";
 
 export { expect, signIn };
 
-const DRAFTS = [
-  { type: "qa", prompt: "What fritters our life away?", data: { answer: "Detail." } },
-  {
-    type: "cloze",
-    prompt: "Our life is frittered away by detail.",
-    data: { blanks: [{ id: "1", answer: "frittered" }] },
-  },
-  { type: "boolean", prompt: "The passage asks for more affairs.", data: { booleanAnswer: false } },
-];
-
 export const test = base.extend({
-  /** Stands in for an OpenAI-compatible server, and always drafts the same cards. */
   model: [
     async ({ browserName: _ }, use) => {
-      const answer = JSON.stringify({
-        choices: [{ message: { content: JSON.stringify({ cards: DRAFTS }) } }],
-      });
-      const model = await listen((request, response) =>
-        request.resume().on("end", () => response.end(answer)),
-      );
+      const model = await startModel();
       await use(model);
       model.stop();
     },

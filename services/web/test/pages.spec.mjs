@@ -92,6 +92,23 @@ for (const locale of ["en-GB", "zh-CN"]) {
             .setInputFiles({ name: "books.csv", mimeType: "text/csv", buffer: Buffer.from(rows) });
           await page.locator("summary").first().click();
         });
+        await owner("PUT", "/v1/ai/models/chat", { baseUrl: model.url, model: "a-local-model" });
+        const write = async (text) => {
+          await page.locator(".composer textarea").fill(text);
+          await page.keyboard.press("Enter");
+        };
+        await look("conversation", "/chat", async () => {
+          await write(say("Where have I read of living deliber?", "我读过哪些关于 学？"));
+          await page.locator(".citation").waitFor();
+        });
+        await look("confirmation", undefined, async () => {
+          await write('Call create_deck {"name":"Walden"}');
+          await page.locator(".call[data-state=asking]").waitFor();
+        });
+        await look("trajectory", undefined, () => press("Trajectory", "轨迹"));
+        await look("conversations", "/chat");
+        await owner("POST", "/v1/tool-groups", { name: "Dictionary", server: { url: model.url } });
+        await look("tools", "/settings/tools");
         await look("notes", "/notes");
         await look("note", `/notes/${note.ref}`);
         await look("note-editor", `/notes/${note.ref}/edit`);

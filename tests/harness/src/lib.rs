@@ -4,6 +4,7 @@
 #![expect(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
 mod actors;
+mod assistant;
 mod client;
 mod corpus;
 mod events;
@@ -14,14 +15,17 @@ mod props;
 mod server;
 pub mod spec;
 mod study;
+mod tool_server;
 
 pub use actors::{PASSWORD, Plugin, User, encoded, new_email, source_path};
+pub use assistant::Conversation;
 pub use client::{Call, Client, Reply};
 pub use corpus::{Corpus, IdStyle};
 pub use events::{Event, Events};
 pub use model_server::{Line, ModelServer, Script};
 pub use packages::{FILE_MODE, manifest, new_plugin_id, package, zip, zip_with_modes};
-pub use props::{Aim, CENTER, Extras, MARK, Props};
+pub use props::{ASSISTANT, Aim, CENTER, Extras, MARK, Props};
 pub use server::{Launcher, Server, wait_until};
 pub use spec::{Operation, operations};
 pub use study::qa;
+pub use tool_server::{HANGING, TOOL_SERVER_KEY};

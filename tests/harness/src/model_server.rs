@@ -1,12 +1,15 @@
-//! A scripted stand-in for an OpenAI-compatible server, on loopback.
+//! A scripted stand-in for an OpenAI-compatible server, on loopback. The outside MCP server shares its address.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::sse::Event;
+use axum::response::{IntoResponse, Response, Sse};
+use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 use tokio::sync::SetOnce;
 use uuid::Uuid;
@@ -28,10 +31,32 @@ pub enum Line {
     SaysLater(String),
     Answers(u16, String),
     RedirectsTo(String),
+    /// A stream with each of these as a chunk's `delta`. At a `null` it waits until the script is released.
+    Streams(Vec<Value>),
 }
 
 impl Line {
     pub const CARD: &str = r#"{"type": "qa", "prompt": "What is F?", "data": {"answer": "ma"}}"#;
+
+    pub fn writes(text: &str) -> Self {
+        Self::Streams(text.split_inclusive(' ').map(|word| json!({"content": word})).collect())
+    }
+
+    pub fn writes_and_waits(start: &str, end: &str) -> Self {
+        Self::Streams(vec![json!({"content": start}), Value::Null, json!({"content": end})])
+    }
+
+    /// Each call's arguments come in two pieces.
+    pub fn calls(calls: &[(&str, &str)]) -> Self {
+        let deltas = calls.iter().enumerate().flat_map(|(index, (name, arguments))| {
+            let (start, end) = arguments.split_at(arguments.floor_char_boundary(arguments.len() / 2));
+            [
+                json!({"tool_calls": [{"index": index, "id": format!("id{index}"), "function": {"name": name, "arguments": start}}]}),
+                json!({"tool_calls": [{"index": index, "function": {"arguments": end}}]}),
+            ]
+        });
+        Self::Streams(deltas.collect())
+    }
 
     pub fn says_a_card() -> Self {
         Self::Says(format!("{{\"cards\": [{}]}}", Self::CARD))
@@ -59,6 +84,7 @@ impl ModelServer {
         let route = axum::routing::post(complete);
         let router =
             Router::new().route("/{script}/v1/chat/completions", route).with_state(server.scripts.clone());
+        let router = router.merge(crate::tool_server::routes());
         std::thread::spawn(move || {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
             runtime.block_on(async {
@@ -66,6 +92,10 @@ impl ModelServer {
             })
         });
         server
+    }
+
+    pub fn tool_server_url(&self) -> String {
+        format!("http://{}/mcp", self.address)
     }
 
     pub fn script(&self, lines: impl Into<Vec<Line>>) -> Script {
@@ -84,8 +114,12 @@ impl ModelServer {
 
 impl Script {
     pub fn assign_to(self, member: &Client) -> Self {
+        self.assign_for("flashcardGeneration", member)
+    }
+
+    pub fn assign_for(self, purpose: &str, member: &Client) -> Self {
         member
-            .put("/v1/ai/models/flashcardGeneration", json!({"baseUrl": self.base_url, "model": "scripted"}))
+            .put(&format!("/v1/ai/models/{purpose}"), json!({"baseUrl": self.base_url, "model": "scripted"}))
             .ok();
         self
     }
@@ -130,6 +164,21 @@ async fn complete(
         Line::Says(text) | Line::SaysLater(text) => {
             let choice = json!({"message": {"role": "assistant", "content": text}});
             axum::Json(json!({"choices": [choice], "usage": {"total_tokens": 50}})).into_response()
+        }
+        Line::Streams(deltas) => {
+            let chunks = stream::iter(deltas).then(move |delta| {
+                let script = script.clone();
+                async move {
+                    if delta.is_null() {
+                        script.released.wait().await;
+                    }
+                    json!({"choices": [{"delta": delta}]}).to_string()
+                }
+            });
+            let events = chunks
+                .chain(stream::iter(["[DONE]".into()]))
+                .map(|data| Ok::<_, Infallible>(Event::default().data(data)));
+            Sse::new(events).into_response()
         }
         Line::Answers(status, body) => (StatusCode::from_u16(status).unwrap(), body).into_response(),
         Line::RedirectsTo(url) => (StatusCode::TEMPORARY_REDIRECT, [(header::LOCATION, url)]).into_response(),

@@ -3,14 +3,16 @@
 use serde_json::{Value, json};
 
 use crate::{
-    Client, Operation, PASSWORD, Plugin, Reply, Script, Server, User, manifest, new_email, new_plugin_id,
-    package,
+    Client, Operation, PASSWORD, Plugin, Reply, Script, Server, TOOL_SERVER_KEY, User, manifest, new_email,
+    new_plugin_id, package,
 };
 
 /// In the names of the things, and the id of their plugin.
 pub const MARK: &str = "confidential";
 /// The tags of the operations that need [`Props::stock_center`].
 pub const CENTER: [&str; 3] = ["Devices", "Catalog", "Publishing"];
+/// The same for [`Props::stock_assistant`].
+pub const ASSISTANT: [&str; 3] = ["Conversations", "Tools", "Plugin tools"];
 /// The deck that the spec's examples name.
 const EXAMPLE_DECK: &str = "01a4f2b2-88c1-7e05-a3d9-64f0b1c7e52a";
 
@@ -82,6 +84,32 @@ impl Props {
         ];
     }
 
+    /// The same for the assistant.
+    pub fn stock_assistant(&mut self) {
+        let (owner, server) = (&self.owner, self.tool_server());
+        self.extras.model.clone().assign_for("chat", owner);
+        owner.put(&format!("/v1/installations/{MARK}/renderer"), json!({"source": MARK})).ok();
+        self.plugin.register_tools("book", &[MARK]);
+        self.plugin.call("PUT", &format!("/v1/mcp/groups/book/renderers/{MARK}")).send().ok();
+        for group in owner.list("/v1/tool-groups").iter().filter(|group| group["kind"] == "server") {
+            owner.delete(&format!("/v1/tool-groups/{}", group["id"].as_str().unwrap())).ok();
+        }
+        self.ids.extend([
+            ("/v1/conversations/", owner.post("/v1/conversations", json!({"title": MARK})).field("id")),
+            ("/v1/mcp-tokens/", owner.post("/v1/mcp-tokens", json!({"name": MARK})).field("id")),
+            (
+                "/v1/tool-groups/",
+                owner.post("/v1/tool-groups", json!({"name": MARK, "server": server})).field("id"),
+            ),
+            ("/v1/mcp/calls/", "none".into()),
+        ]);
+    }
+
+    fn tool_server(&self) -> Value {
+        let address = self.extras.model.base_url.split('/').nth(2).unwrap();
+        json!({"url": format!("http://{address}/mcp"), "headers": {"Authorization": TOOL_SERVER_KEY}})
+    }
+
     /// The same for the plugin center: an approved version, a pending one, a token, and a device code for
     /// an installed plugin.
     pub fn stock_center(&mut self, server: &Server, installed: &str) {
@@ -114,6 +142,7 @@ impl Props {
                 .replace("{pluginId}", if CENTER.contains(&operation.tag()) { id } else { MARK })
                 .replace("{version}", if operation.tag() == "Catalog" { "1.0.0" } else { "2.0.0" })
                 .replace("{code}", id)
+                .replace("{toolName}", "echo")
                 .replace("{userId}", &self.extras.member.id)
                 .replace("{syncId}", id)
                 .replace("{format}", "csv")
@@ -141,6 +170,8 @@ impl Props {
                 json!({"invitation": host.in_workspace(&club).invite("viewer")})
             }
             "deleteAccount" => json!({"password": "not the password"}),
+            "addToolServer" => json!({"name": "Another", "server": self.tool_server()}),
+            "setToolServer" => self.tool_server(),
             "assignModel" => json!({"baseUrl": model.base_url, "model": "another"}),
             _ => operation.request_example()?,
         })

@@ -9,7 +9,7 @@ use sqlx::{PgConnection, PgTransaction};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{Caller, Tenant, invalid_token, named_workspace};
+use super::{Caller, ClientAccess, Tenant, invalid_token, named_workspace};
 use crate::audit::Event;
 use crate::{App, Error, Result};
 
@@ -39,6 +39,7 @@ pub trait LeastRole {
     }
 }
 
+#[derive(Clone)]
 pub enum Viewer {}
 pub enum Editor {}
 pub enum Owner {}
@@ -67,11 +68,14 @@ pub struct User {
 }
 
 /// A user who has at least the role `R` in the workspace that the request names.
+#[derive(Clone)]
 pub struct Member<R> {
     pub user: User,
     pub role: Role,
+    /// Set where it is their MCP client that calls.
+    pub client: Option<ClientAccess>,
     pub tenant: Tenant,
-    least_role: PhantomData<fn() -> R>,
+    pub(super) least_role: PhantomData<fn() -> R>,
 }
 
 impl Member<Viewer> {
@@ -79,12 +83,18 @@ impl Member<Viewer> {
         let mut connection = app.site_database().warm().await?;
         let seat = seat_of(&mut connection, &user, named).await;
         let (workspace_id, role) = connection.finish(seat)?;
-        Ok(Self { user, role, tenant: Tenant::new(app, workspace_id), least_role: PhantomData })
+        Ok(Self { user, role, client: None, tenant: Tenant::new(app, workspace_id), least_role: PhantomData })
     }
 
     pub fn require<R: LeastRole>(self) -> Result<Member<R>> {
         R::check_role(self.role)?;
-        Ok(Member { user: self.user, role: self.role, tenant: self.tenant, least_role: PhantomData })
+        Ok(Member {
+            user: self.user,
+            role: self.role,
+            client: self.client,
+            tenant: self.tenant,
+            least_role: PhantomData,
+        })
     }
 }
 

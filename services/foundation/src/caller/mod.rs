@@ -3,6 +3,7 @@
 //!
 //! Each makes one indexed read, and nothing is cached: a revocation holds from the next request.
 
+mod client;
 pub mod cookie;
 mod member;
 mod plugin;
@@ -19,6 +20,7 @@ use sqlx::query::Map;
 use sqlx::{PgConnection, PgPool, Postgres};
 use uuid::Uuid;
 
+pub use self::client::{ClientAccess, McpCaller};
 pub use self::member::{Editor, LeastRole, Member, Owner, Role, User, Viewer};
 pub use self::plugin::{Permission, Plugin};
 pub use self::right::{
@@ -42,6 +44,7 @@ const CHECK_HOLDS_FOR: Duration = Duration::from_secs(1);
 pub type Statement<'q, ReadRow> = Map<'q, Postgres, ReadRow, PgArguments>;
 
 /// The database, for one workspace that the caller may use. Every query binds `workspace_id`.
+#[derive(Clone)]
 pub struct Tenant {
     app: App,
     workspace_id: Uuid,
@@ -54,12 +57,16 @@ impl Tenant {
         Self { app: app.clone(), workspace_id, checked_at: Instant::now() }
     }
 
-    pub(crate) fn is_due_for_a_check(&self) -> bool {
+    pub fn is_due_for_a_check(&self) -> bool {
         self.checked_at.elapsed() > CHECK_HOLDS_FOR
     }
 
     pub fn workspace_id(&self) -> Uuid {
         self.workspace_id
+    }
+
+    pub fn app(&self) -> &App {
+        &self.app
     }
 
     pub fn pool(&self) -> &PgPool {
@@ -100,6 +107,7 @@ impl Tenant {
 }
 
 /// The holder of any good token.
+#[derive(Clone)]
 pub enum Caller {
     Member(Member<Viewer>),
     Plugin(Plugin),
@@ -140,9 +148,12 @@ impl Caller {
         }
     }
 
-    async fn authenticate_again(&self) -> Result<Self> {
+    pub async fn authenticate_again(&self) -> Result<Self> {
         let Tenant { app, workspace_id, .. } = self.tenant();
         match self {
+            Self::Member(Member { user, client: Some(_), .. }) => {
+                promptly(client::authenticate(app, *workspace_id, user.session_id)).await.map(Self::Member)
+            }
             Self::Member(member) => {
                 promptly(Member::authenticate(app, member.user, Some(*workspace_id))).await.map(Self::Member)
             }
@@ -163,6 +174,9 @@ impl Caller {
                 promptly(Plugin::authenticate(app, id, claims.id, named)).await.map(Self::Plugin)
             }
             Holder::PublisherFor(_) => Err(Error::permission_denied("A publishing token can only publish.")),
+            Holder::ClientIn(_) => {
+                Err(Error::permission_denied("An MCP client's token works only at `/mcp`."))
+            }
         }
     }
 

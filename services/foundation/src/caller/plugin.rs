@@ -32,6 +32,7 @@ pub enum Permission {
     FlashcardGeneration,
 }
 
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Plugin {
     pub id: String,
@@ -92,11 +93,12 @@ impl Plugin {
 
     /// Checks the token again after a wait, so that an upload which was held back does not outlive it.
     pub async fn confirm(&self) -> Result<()> {
-        if self.tenant.is_due_for_a_check() {
-            let Tenant { app, workspace_id, .. } = &self.tenant;
-            promptly(Self::authenticate(app, *workspace_id, self.token_id, None)).await?;
-        }
-        Ok(())
+        if self.tenant.is_due_for_a_check() { self.check_again().await } else { Ok(()) }
+    }
+
+    pub async fn check_again(&self) -> Result<()> {
+        let Tenant { app, workspace_id, .. } = &self.tenant;
+        promptly(Self::authenticate(app, *workspace_id, self.token_id, None)).await.map(drop)
     }
 
     async fn record_use(&self) -> Result<()> {

@@ -12,8 +12,10 @@ use std::net::SocketAddr;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt, TryStreamExt};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use reqwest::{Client, StatusCode};
+use reqwest::{Client, Response, StatusCode};
 use url::{Host, Url};
 
 pub use self::address::{AllowList, is_public};
@@ -32,6 +34,12 @@ pub struct Limits {
     /// For the whole exchange.
     pub time: Duration,
     pub answer_bytes: usize,
+}
+
+/// An answer whose body has yet to be read.
+pub struct Arriving {
+    response: Response,
+    room: usize,
 }
 
 pub struct Reply {
@@ -73,23 +81,17 @@ impl Outbound {
         bearer: Option<&str>,
         body: String,
         limits: &Limits,
-    ) -> Result<Reply, Failure> {
+    ) -> Result<Arriving, Failure> {
         let mut request = self.client_for(url)?.post(url.clone()).timeout(limits.time).body(body);
         if let Some(token) = bearer {
             request = request.bearer_auth(token);
         }
-        let mut response = request.header("Content-Type", "application/json").send().await?;
-        let mut body = Vec::new();
-        while let Some(piece) = response.chunk().await? {
-            if body.len() + piece.len() > limits.answer_bytes {
-                return Err(Failure::TooLarge);
-            }
-            body.extend_from_slice(&piece);
-        }
-        Ok(Reply { status: response.status(), body })
+        let response = request.header("Content-Type", "application/json").send().await?;
+        Ok(Arriving { response, room: limits.answer_bytes })
     }
 
-    fn client_for(&self, url: &Url) -> Result<&Client, Failure> {
+    /// For a library that makes its own requests. It must make them to this URL alone.
+    pub fn client_for(&self, url: &Url) -> Result<&Client, Failure> {
         let is_allowed = self.allowed.has(url);
         // An address in the URL never reaches the resolver.
         if !is_allowed && names_private_address(url) {
@@ -106,6 +108,35 @@ impl Outbound {
             .connect_timeout(CONNECT_TIMEOUT);
         let client = if is_allowed { builder } else { builder.dns_resolver(PublicOnly) }.build()?;
         Ok(slot.get_or_init(|| client))
+    }
+}
+
+impl Arriving {
+    pub fn status(&self) -> StatusCode {
+        self.response.status()
+    }
+
+    pub fn is_event_stream(&self) -> bool {
+        let media_type = self.response.headers().get("Content-Type");
+        media_type.is_some_and(|it| it.as_bytes().starts_with(b"text/event-stream"))
+    }
+
+    pub fn pieces(self) -> impl Stream<Item = Result<Bytes, Failure>> {
+        let Self { response, mut room } = self;
+        response.bytes_stream().map(move |piece| {
+            let piece = piece?;
+            room = room.checked_sub(piece.len()).ok_or(Failure::TooLarge)?;
+            Ok(piece)
+        })
+    }
+
+    pub async fn whole(self) -> Result<Reply, Failure> {
+        let status = self.status();
+        let append = async |mut body: Vec<u8>, piece: Bytes| {
+            body.extend_from_slice(&piece);
+            Ok(body)
+        };
+        Ok(Reply { status, body: self.pieces().try_fold(Vec::new(), append).await? })
     }
 }
 

@@ -3,8 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::HeaderMap;
-use axum::response::sse::KeepAlive;
-use axum::response::{IntoResponse, Sse};
+use axum::response::Response;
 use excerpta_foundation::caller::Allowed;
 use excerpta_foundation::paging::limit_of;
 use excerpta_foundation::params::Filter;
@@ -82,11 +81,9 @@ pub async fn stream(
     caller: Allowed<FollowChanges>,
     Filter(start): Filter<Start>,
     headers: HeaderMap,
-) -> Result<impl IntoResponse> {
+) -> Result<Response> {
     let resumed = headers.get("Last-Event-ID").filter(|id| !id.is_empty());
     let resumed = resumed.map(|id| String::from_utf8_lossy(id.as_bytes()).into_owned());
     let cursor = Cursor::resolve(&caller, resumed.or(start.cursor).as_deref()).await?;
-    let events = Sse::new(events::open(app, caller, cursor).await?).keep_alive(KeepAlive::default());
-    // Without it, nginx holds events back.
-    Ok(([("X-Accel-Buffering", "no")], events))
+    events::open(app, caller, cursor).await
 }

@@ -5,11 +5,12 @@ pub mod quotation;
 mod to_note;
 
 use excerpta_excerpts::Excerpt;
-use excerpta_foundation::caller::{Caller, Right};
+use excerpta_foundation::body::Form;
+use excerpta_foundation::caller::{Allowed, Caller, Right};
 use excerpta_foundation::language::Language;
 use excerpta_foundation::params::Id;
 use excerpta_foundation::validation::{Validate, Violations};
-use excerpta_foundation::write::Write;
+use excerpta_foundation::write::{Lock, Write};
 use excerpta_foundation::{Error, Result, rights};
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 pub use self::to_note::{TO_CARD, TO_QUESTION};
+use crate::material::Material;
 use crate::notes::NoteTitle;
 
 pub type Actions = &'static [&'static dyn Action];
@@ -90,6 +92,28 @@ pub struct ActionResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = String, required = false)]
     pub card_id: Option<Uuid>,
+}
+
+pub async fn run(
+    caller: &Allowed<Act>,
+    all: Actions,
+    material: Uuid,
+    id: &str,
+    options: &Form,
+    language: Language,
+) -> Result<ActionResult> {
+    let material = Material::find(caller, material).await?;
+    let (Material::Excerpt(excerpt), Some(&action)) =
+        (&material, all.iter().find(|action| action.id() == id))
+    else {
+        return Err(Error::not_found("action on this material"));
+    };
+    let call = ActionCall { excerpt, options: options.valid()?, language };
+    let result = caller.write(Lock::Workspace, async |write| {
+        check(action, write.caller, excerpt)?;
+        action.run(write, call).await
+    });
+    result.await
 }
 
 pub(crate) fn check(action: &dyn Action, caller: &Caller, excerpt: &Excerpt) -> Result<()> {

@@ -3,19 +3,18 @@
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use excerpta_excerpts::{Excerpt, excerpt_example};
+use excerpta_foundation::Result;
 use excerpta_foundation::body::Form;
 use excerpta_foundation::caller::{Allowed, Anyone};
 use excerpta_foundation::etag::Tagged;
 use excerpta_foundation::language::Language;
 use excerpta_foundation::paging::{Page, PagingById};
 use excerpta_foundation::params::{Id, Path};
-use excerpta_foundation::write::Lock;
-use excerpta_foundation::{Error, Result};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::RefPath;
-use crate::actions::{self, Act, ActionCall, ActionOptions, ActionResult, Actions};
+use crate::actions::{self, Act, ActionOptions, ActionResult, Actions};
 use crate::citations::{self, Citation};
 use crate::material::Material;
 use crate::notes::Note;
@@ -120,16 +119,5 @@ pub async fn run_action(
     Extension(all): Extension<Actions>,
     body: Form,
 ) -> Result<Json<ActionResult>> {
-    let material = Material::find(&caller, *material).await?;
-    let (Material::Excerpt(excerpt), Some(&action)) =
-        (&material, all.iter().find(|action| action.id() == id))
-    else {
-        return Err(Error::not_found("action on this material"));
-    };
-    let call = ActionCall { excerpt, options: body.valid()?, language };
-    let result = caller.write(Lock::Workspace, async |write| {
-        actions::check(action, write.caller, excerpt)?;
-        action.run(write, call).await
-    });
-    result.await.map(Json)
+    actions::run(&caller, all, *material, &id, &body, language).await.map(Json)
 }

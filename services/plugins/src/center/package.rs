@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 use super::archive::{self, Files};
 use super::readme;
 use crate::manifest::Manifest;
+use crate::renderer::RendererSource;
 
 const MAX_TEXT_BYTES: usize = 256 << 10;
 const MAX_KEYWORDS: usize = 10;
@@ -46,6 +47,8 @@ pub struct CatalogFields {
     pub keywords: Option<Vec<String>>,
     #[schema(max_items = 7)]
     pub categories: Option<Vec<Category>>,
+    /// The package's file that draws the results of its tools, such as `renderer.js`.
+    renderer: Option<String>,
 }
 
 /// The `manifest.json` of a package.
@@ -61,6 +64,7 @@ pub struct Package {
     pub manifest: PackageManifest,
     pub readme_html: String,
     pub changelog_html: Option<String>,
+    pub renderer: Option<String>,
     pub files: Vec<PackageFile>,
     pub sha256: String,
     pub zip: Vec<u8>,
@@ -85,8 +89,15 @@ impl Package {
             let html = text_of(&files, name)?.map(readme::to_html).transpose();
             html.map_err(|cause| Error::invalid(format!("/{name}"), cause))
         };
+        let manifest = PackageManifest::read(text_of(&files, MANIFEST)?.ok_or_else(|| missing(MANIFEST))?)?;
         Ok(Self {
-            manifest: PackageManifest::read(text_of(&files, MANIFEST)?.ok_or_else(|| missing(MANIFEST))?)?,
+            renderer: manifest
+                .catalog
+                .renderer
+                .as_deref()
+                .map(|name| renderer_in(&files, name))
+                .transpose()?,
+            manifest,
             readme_html: html_of("README.md")?.ok_or_else(|| missing("README.md"))?,
             changelog_html: html_of("CHANGELOG.md")?,
             files: files
@@ -97,6 +108,14 @@ impl Package {
             zip,
         })
     }
+}
+
+fn renderer_in(files: &Files, name: &str) -> Result<String> {
+    let source = files.get(name.trim_start_matches("./")).and_then(|bytes| str::from_utf8(bytes).ok());
+    let source = source.ok_or_else(|| "must be in the package, as UTF-8".to_owned());
+    let source = source.and_then(|source| RendererSource::RULE.check(source).map(|()| source.into()));
+    source
+        .map_err(|rule| Error::invalid(format!("/{MANIFEST}/renderer"), format!("names a file that {rule}")))
 }
 
 fn missing(name: &str) -> Error {

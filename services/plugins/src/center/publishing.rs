@@ -79,8 +79,8 @@ async fn store(transaction: &mut PgConnection, publisher_id: Uuid, package: &Pac
     sqlx::query!(
         "insert into packages (
              id, plugin_id, version, name, description, permissions, keywords, categories, manifest,
-             readme_html, changelog_html, sha256, zip, size, files
-         ) values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, length($13::bytea), $14)",
+             readme_html, changelog_html, sha256, zip, size, files, renderer
+         ) values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, length($13::bytea), $14, $15)",
         Uuid::now_v7(),
         plugin.id,
         plugin.version,
@@ -95,6 +95,7 @@ async fn store(transaction: &mut PgConnection, publisher_id: Uuid, package: &Pac
         package.sha256,
         package.zip,
         &package.files as &[PackageFile],
+        package.renderer,
     )
     .execute(&mut *transaction)
     .await?;

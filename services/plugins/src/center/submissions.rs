@@ -328,7 +328,8 @@ async fn withdraw(app: &App, user: User, plugin_id: &str, version: Option<&str>)
     let mut transaction = hold(app, user.id, plugin_id).await?;
     let withdrawn = sqlx::query!(
         "update packages
-         set status = 'withdrawn', zip = null, files = null, readme_html = null, changelog_html = null, manifest = null
+         set status = 'withdrawn', zip = null, files = null, renderer = null,
+             readme_html = null, changelog_html = null, manifest = null
          where plugin_id = $1 and ($2::text is null or version = $2)",
         plugin_id,
         version,

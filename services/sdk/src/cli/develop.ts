@@ -3,7 +3,7 @@ import { Transport } from "../transport.js";
 import { Failure, required, service } from "./failure.js";
 import { host } from "./host.js";
 import { MAIN, readManifest } from "./manifest.js";
-import { bundle } from "./pack.js";
+import { bundle, bundleRenderer } from "./pack.js";
 import { Remembered } from "./remembered.js";
 
 /** Installs the manifest as the author's own plugin, with all that it asks for, and runs the source. */
@@ -28,6 +28,12 @@ export async function develop(address: Address, args: string[], adopt: boolean):
     await user.send(change, (body) => client.PATCH("/v1/installations/{pluginId}", { params, ...body }));
   } else {
     await user.send({ manifest, adopt }, (body) => client.POST("/v1/installations", body));
+  }
+  if (manifest.renderer) {
+    const source = await bundleRenderer(manifest.renderer);
+    await user.send({ source }, (body) =>
+      client.PUT("/v1/installations/{pluginId}/renderer", { params, ...body }),
+    );
   }
   const { workspace } = await user.data(() => client.GET("/v1/me"));
   const { token } = await new Remembered(where, `${manifest.id} in ${workspace.id}`).connect(async () => {

@@ -1,11 +1,13 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile, writeFile } from "node:fs/promises";
+import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { zipSync } from "fflate";
 import { Failure } from "./failure.js";
 import { MAIN, type Manifest, readManifest } from "./manifest.js";
 
 const ENTRIES = ["src/index.ts", "src/index.js", "src/index.mjs"];
+const RENDERER = "renderer.js";
 /** Nothing else is packed, so that no secret goes out by accident. */
 const PACKED_AS_THEY_ARE = /^(manifest\.json|readme\.md|changelog\.md|licen[cs]e(\.md|\.txt)?)$/i;
 /** A fixed time makes the same files give the same bytes. ZIP keeps it in local time. */
@@ -41,6 +43,24 @@ export async function bundle(
   return output.contents;
 }
 
+/** For the sandboxed frame, which brings React. */
+export async function bundleRenderer(entry: string): Promise<string> {
+  const { build } = await import("esbuild");
+  const built = await build({
+    entryPoints: [resolve(entry)],
+    bundle: true,
+    write: false,
+    format: "cjs",
+    jsx: "automatic",
+    target: "es2023",
+    external: ["react", "react/jsx-runtime"],
+    define: { "process.env.NODE_ENV": '"production"' },
+  }).catch(() => {
+    throw new Failure(`The manifest's renderer, ${entry}, does not build.`);
+  });
+  return built.outputFiles[0]?.text ?? "";
+}
+
 export async function check(): Promise<{ manifest: Manifest; files: Record<string, Uint8Array> }> {
   const manifest = await readManifest();
   const names = (await readdir(".")).filter((name) => PACKED_AS_THEY_ARE.test(name)).sort();
@@ -52,6 +72,10 @@ export async function check(): Promise<{ manifest: Manifest; files: Record<strin
   const files = Object.fromEntries(
     await Promise.all(names.map(async (name) => [name, await readFile(name)])),
   );
+  if (manifest.renderer) {
+    files[RENDERER] = Buffer.from(await bundleRenderer(manifest.renderer));
+    files["manifest.json"] = Buffer.from(JSON.stringify({ ...manifest, renderer: RENDERER }, null, 2));
+  }
   return { manifest, files: { ...files, [manifest.main ?? MAIN]: await bundle(manifest) } };
 }
 

@@ -57,6 +57,7 @@ pub async fn run(
         }
         let router = http::router(app.clone(), gate);
         excerpta_models::reseal_keys(&app).await?;
+        excerpta_assistant::reseal_headers(&app).await?;
 
         println!(
             "Excerpta is serving at {url}\nThe API reference is at {url}/docs\n{}",

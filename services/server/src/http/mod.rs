@@ -47,6 +47,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(excerpta_materials::routes(ACTIONS))
         .merge(excerpta_flashcards::routes())
         .merge(excerpta_exchange::routes())
+        .merge(excerpta_assistant::routes(ACTIONS))
         .merge(excerpta_models::routes())
         .merge(excerpta_accounts::routes())
         .merge(excerpta_plugins::routes())
@@ -79,6 +80,7 @@ pub fn router(app: App, gate: Arc<Gate>) -> Router {
         .merge(reference::routes(spec))
         .merge(excerpta_plugins::oauth_routes())
         .merge(readwise::routes())
+        .merge(excerpta_assistant::mcp_routes(ACTIONS))
         .merge(pages::routes())
         .method_not_allowed_fallback(async || {
             Error::new(

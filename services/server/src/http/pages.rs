@@ -8,7 +8,7 @@ use axum::routing::get;
 use excerpta_foundation::caller::READWISE_PATH;
 use excerpta_foundation::params::Path;
 use excerpta_foundation::{App, Error, Result};
-use excerpta_web::{asset, page};
+use excerpta_web::{asset, frame, page};
 
 /// The home page, and the links that the service hands out.
 const PAGES: [&str; 4] = [
@@ -23,7 +23,7 @@ pub fn routes() -> Router<App> {
         asset(&name, &headers).ok_or_else(|| Error::not_found("file"))
     };
     let pages = PAGES.into_iter().fold(Router::new(), |router, path| router.route(path, get(page)));
-    pages.route("/assets/{name}", get(file)).fallback(other)
+    pages.route("/assets/{name}", get(file)).route("/frame", get(frame)).fallback(other)
 }
 
 /// The app knows its other views. A program that calls a wrong address gets an error, not a page.

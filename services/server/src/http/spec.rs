@@ -27,6 +27,9 @@ use utoipa::openapi::{
         (name = "Review", description = "Each member's own study of the cards."),
         (name = "Card sessions", description = "A plugin proposes a passage, and the user makes the cards."),
         (name = "Generation", description = "Cards that the user's model drafts."),
+        (name = "Conversations", description = "A member asks their model about the library."),
+        (name = "Tools", description = "What a model can call, and each member's switches. MCP clients call them at `/mcp`."),
+        (name = "Plugin tools", description = "A plugin offers tools, and answers their calls."),
         (name = "Models", description = "Each member's AI models, and the plugins' quotas on them."),
         (name = "Accounts", description = "Signing up and signing in."),
         (name = "Workspaces", description = "Workspaces, their members and invitations."),
@@ -54,10 +57,12 @@ const TOKENS: [(&str, &str); 3] = [
 
 /// The operations that the storage quota can refuse.
 #[rustfmt::skip]
-const STORING: [&str; 17] = [
+const STORING: [&str; 24] = [
     "replaceSource", "patchSource", "stagePage", "commitReplacement", "undoSync", "putStorage", "runAction",
     "createNote", "updateNote", "createDeck", "createCard", "createCards", "updateCard",
     "openCardSession", "saveCardInSession", "generateAndSaveCards", "importFile",
+    "createConversation", "sendMessage", "registerToolGroup", "addToolServer", "putRendererModule", "switchTool",
+    "switchToolGroup",
 ];
 
 pub fn frame() -> OpenApi {

@@ -1,9 +1,8 @@
 // Keeps the cache current from the change stream.
 
-import { EventSourceParserStream } from "eventsource-parser/stream";
-import { useEffect } from "react";
-import { call, client, hasCode, isSignedOut, type Schemas } from "./client";
+import { call, client, hasCode, type Schemas } from "./client";
 import { refresh } from "./queries";
+import { pause, readEvents, useStream } from "./streams";
 
 const STUDY = /^\/v1\/(cards|decks|reviews|materials|card-sessions)/;
 const AFFECTED: Record<Schemas["Changed"]["type"], RegExp> = {
@@ -13,9 +12,6 @@ const AFFECTED: Record<Schemas["Changed"]["type"], RegExp> = {
   card: STUDY,
 };
 const PAUSE_MS = 400;
-const RECONNECT_MS = 3000;
-
-const pause = (milliseconds: number): Promise<void> => new Promise((done) => setTimeout(done, milliseconds));
 
 let cursor: string | undefined;
 const outdated = new Set<RegExp>();
@@ -40,49 +36,26 @@ async function refreshOutdated(): Promise<void> {
   isRefreshing = false;
 }
 
+function take(page: Schemas["ChangePage"]): void {
+  if (!cursor) outdated.add(/./);
+  for (const { type } of page.items) outdated.add(AFFECTED[type]);
+  cursor = page.nextCursor;
+  refreshOutdated();
+}
+
 async function listen(signal: AbortSignal): Promise<void> {
   const params = { query: { cursor: cursor ?? "now" } };
-  const { data } = await client.GET("/v1/changes/stream", { params, parseAs: "stream", signal });
-  const events = data
-    ?.pipeThrough(new TextDecoderStream())
-    .pipeThrough(new EventSourceParserStream())
-    .getReader();
-  for (let event = await events?.read(); event?.value; event = await events?.read()) {
-    if (event.value.event === "closed") return;
-    const page: Schemas["ChangePage"] = JSON.parse(event.value.data);
-    if (!cursor) outdated.add(/./);
-    for (const { type } of page.items) outdated.add(AFFECTED[type]);
-    cursor = page.nextCursor;
-    refreshOutdated();
+  try {
+    await readEvents(
+      (await client.GET("/v1/changes/stream", { params, parseAs: "stream", signal })).data,
+      take,
+    );
+  } catch (error) {
+    if (hasCode(error, "cursor_expired")) cursor = undefined;
+    if (hasCode(error, "not_found")) refresh(/^\/v1\/me$/);
   }
 }
 
-async function follow(signal: AbortSignal): Promise<void> {
-  while (!signal.aborted) {
-    await listen(signal).catch((error: unknown) => {
-      if (hasCode(error, "cursor_expired")) cursor = undefined;
-      if (hasCode(error, "not_found")) refresh(/^\/v1\/me$/);
-    });
-    await pause(RECONNECT_MS);
-  }
-}
-
-/** A hidden tab gives its stream up: over HTTP/1.1 a browser has only six connections to a site. */
 export function useLiveUpdates(): void {
-  const mustSignIn = isSignedOut.use();
-  useEffect(() => {
-    if (mustSignIn) return;
-    let stream = new AbortController();
-    const restart = (): void => {
-      stream.abort();
-      stream = new AbortController();
-      if (!document.hidden) follow(stream.signal);
-    };
-    restart();
-    document.addEventListener("visibilitychange", restart);
-    return () => {
-      document.removeEventListener("visibilitychange", restart);
-      stream.abort();
-    };
-  }, [mustSignIn]);
+  useStream(listen);
 }

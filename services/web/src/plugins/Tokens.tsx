@@ -12,21 +12,24 @@ import { common } from "../ui/words";
 import { tokens as t } from "./words";
 
 interface Props {
+  title?: string;
   text: string;
-  tokens: Schemas["Token"][] | undefined;
-  create(token: Schemas["NewToken"]): Promise<Schemas["IssuedToken"]>;
+  tokens: (Schemas["Token"] & { mayWrite?: boolean })[] | undefined;
+  /** More fields of the form. */
+  children?: ReactNode;
+  create(token: Schemas["NewToken"], typed: (name: string) => string): Promise<Schemas["IssuedToken"]>;
   revoke(id: string): Promise<unknown>;
   /** What to copy beside a new token. */
   usage(token: string): ReactNode;
 }
 
-/** A plugin's tokens, or a publisher's. */
-export function Tokens({ text, tokens, revoke, ...making }: Props): ReactNode {
+/** A plugin's tokens, a publisher's, or those of a member's MCP clients. */
+export function Tokens({ title = t.title, text, tokens, revoke, ...making }: Props): ReactNode {
   const ask = async ({ id, name }: Schemas["Token"]): Promise<unknown> =>
     (await confirm({ title: t.revokeTitle(name), text: t.revokeText, yes: common.revoke })) && revoke(id);
   return (
     <Section
-      title={t.title}
+      title={title}
       text={text}
       actions={
         <DialogButton icon={KeyRound} text={t.create}>
@@ -40,6 +43,7 @@ export function Tokens({ text, tokens, revoke, ...making }: Props): ReactNode {
             key={token.id}
             title={token.name}
             text={dotted(
+              token.mayWrite !== undefined && (token.mayWrite ? t.mayWrite : t.readOnly),
               t.created(date(token.createdAt)),
               token.lastUsedAt ? t.used(moment(token.lastUsedAt)) : t.unused,
               !!token.expiresAt && t.expires(date(token.expiresAt)),
@@ -58,12 +62,15 @@ export function Tokens({ text, tokens, revoke, ...making }: Props): ReactNode {
 function NewToken({
   create,
   usage,
+  children,
   onDone,
-}: Pick<Props, "create" | "usage"> & { onDone(): void }): ReactNode {
+}: Pick<Props, "create" | "usage" | "children"> & { onDone(): void }): ReactNode {
   const [token, setToken] = useState<string>();
   async function make(typed: (name: string) => string): Promise<void> {
     const days = Number(typed("days"));
-    setToken((await create({ name: typed("name"), expiresAt: days ? Date.now() + days * DAY : null })).token);
+    setToken(
+      (await create({ name: typed("name"), expiresAt: days ? Date.now() + days * DAY : null }, typed)).token,
+    );
   }
   if (!token) {
     return (
@@ -72,6 +79,7 @@ function NewToken({
         <Select name="days" label={t.expiry}>
           {optionsOf({ 0: t.never, 30: t.afterDays(30), 365: t.afterDays(365) })}
         </Select>
+        {children}
       </Form>
     );
   }

@@ -208,6 +208,8 @@ export const t = words({
 
 export const tokens = words({
   title: ["Tokens", "令牌"],
+  mayWrite: ["Reads and writes", "可读写"],
+  readOnly: ["Only reads", "只读"],
   create: ["New token", "新建令牌"],
   nameHint: ["Where it is used, such as “laptop”.", "写明用在哪里，例如“笔记本电脑”。"],
   expiry: ["Expires", "有效期"],

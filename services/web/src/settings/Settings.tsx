@@ -15,6 +15,7 @@ export function Settings({ children }: { children: ReactNode }): ReactNode {
           ["/settings/workspace", tabs.workspace],
           ["/settings/members", tabs.members],
           ["/settings/ai", tabs.ai],
+          ["/settings/tools", tabs.tools],
           isOwner && ["/settings/audit", tabs.audit],
         ]}
       />

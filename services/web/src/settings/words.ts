@@ -5,6 +5,7 @@ export const tabs = words({
   account: ["Account", "账户"],
   workspace: ["Workspace", "工作区"],
   members: ["Members", "成员"],
+  tools: ["Tools", "工具"],
   ai: ["AI", "AI"],
   audit: ["Audit log", "审计日志"],
 });

@@ -1,6 +1,15 @@
 import "./shell.css";
 import { useIsFetching, useQuery } from "@tanstack/react-query";
-import { Blocks, History, Layers, LibraryBig, NotebookPen, SearchIcon, Settings } from "lucide-react";
+import {
+  Blocks,
+  History,
+  Layers,
+  LibraryBig,
+  MessageCircle,
+  NotebookPen,
+  SearchIcon,
+  Settings,
+} from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Link, Outlet, ScrollRestoration, useLocation, useNavigation } from "react-router";
 import { hasCode, isSignedOut } from "../api/client";
@@ -21,6 +30,7 @@ import { places, t } from "./words";
 
 const SECTIONS = [
   { to: "/", name: places.library, icon: LibraryBig, views: /^\/(import)?$/ },
+  { to: "/chat", name: places.chat, icon: MessageCircle, views: /^\/chat/ },
   { to: "/notes", name: places.notes, icon: NotebookPen, views: /^\/notes/ },
   { to: "/decks", name: places.cards, icon: Layers, views: /^\/(decks|card|review|suspended)/ },
   { to: "/history", name: places.history, icon: History, views: /^\/history/ },

@@ -16,6 +16,8 @@ function view<Name extends string>(
 const views: RouteObject[] = [
   { index: true, Component: Library },
   view("import", () => import("../exchange/Exchange"), "Exchange"),
+  view("chat", () => import("../chat/Conversations"), "Conversations"),
+  view("chat/:id", () => import("../chat/ConversationPage"), "ConversationPage"),
   view("history", () => import("../history/History"), "History"),
   view("history/:id", () => import("../history/SyncPage"), "SyncPage"),
   view("notes", () => import("../notes/Notes"), "Notes"),
@@ -44,6 +46,7 @@ const views: RouteObject[] = [
   view("settings/workspace", () => import("../settings/Workspace"), "Workspace"),
   view("settings/members", () => import("../settings/Members"), "Members"),
   view("settings/ai", () => import("../settings/Models"), "Models"),
+  view("settings/tools", () => import("../tools/Tools"), "Tools"),
   view("settings/audit", () => import("../settings/AuditLog"), "AuditLog"),
   { path: "*", Component: NoPage },
 ];

@@ -3,6 +3,7 @@ import { words } from "../language/words";
 
 export const places = words({
   library: ["Library", "摘录库"],
+  chat: ["Ask", "问答"],
   notes: ["Notes", "笔记"],
   cards: ["Flashcards", "闪卡"],
   history: ["History", "同步记录"],

@@ -2,7 +2,9 @@
 // from a short list of elements, with no attribute but a link's address.
 
 import { createElement, Fragment, type ReactNode, useMemo } from "react";
+import { Link } from "react-router";
 import { languageOf } from "../language/words";
+import { useOverlayLink } from "../library/links";
 import { Outside } from "./Outside";
 import { common } from "./words";
 
@@ -17,6 +19,14 @@ type Policies = { createPolicy(name: string, rules: object): { createHTML(html: 
 const asItIs = { createHTML: (html: string): string => html };
 const inert = (window as { trustedTypes?: Policies }).trustedTypes?.createPolicy("inert", asItIs) ?? asItIs;
 
+function Citation({ cited, children }: { cited: string; children: ReactNode }): ReactNode {
+  return (
+    <Link className="citation" to={useOverlayLink()("excerpt", cited)} preventScrollReset>
+      {children}
+    </Link>
+  );
+}
+
 function draw(node: Node, depth: number): ReactNode {
   if (node instanceof Text) return node.data;
   if (!(node instanceof Element)) return null;
@@ -26,7 +36,11 @@ function draw(node: Node, depth: number): ReactNode {
     createElement(Fragment, { key }, draw(child, depth + 1)),
   );
   if (tag === "br" || tag === "hr") return createElement(tag);
-  if (tag === "a") return createElement(Outside, { href: node.getAttribute("href") }, inner);
+  if (tag === "a") {
+    const href = node.getAttribute("href");
+    const cited = /^excerpt:([\w-]+)$/.exec(href ?? "")?.[1];
+    return cited ? <Citation cited={cited}>{inner}</Citation> : createElement(Outside, { href }, inner);
+  }
   if (tag === "ol") return createElement(tag, { start: (node as HTMLOListElement).start }, inner);
   // The page has the first heading.
   if (/^h[1-6]$/.test(tag)) return createElement(`h${Math.min(6, Number(tag[1]) + 1)}`, null, inner);

@@ -111,8 +111,25 @@ export const errors = words({
     "这次制卡已满 100 张。请先完成，再重新发起。",
   ],
   model_not_assigned: [
-    "Choose a model for flashcards in Settings, under AI.",
-    "请先在“设置 → AI”中选择生成闪卡的模型。",
+    "Choose a model for this in Settings, under AI.",
+    "请先在“设置 → AI”中选择用于此功能的模型。",
+  ],
+  queue_full: [
+    "Too many messages are waiting. Let the answer catch up.",
+    "等待中的消息太多了，请先等待回答。",
+  ],
+  too_many_turns: [
+    "Too many of your conversations are answering at once. Stop one, or wait.",
+    "同时进行的对话太多了。请停止一个，或稍候。",
+  ],
+  call_not_asking: ["That call is no longer waiting for you.", "这次调用已不再等待确认。"],
+  too_many_groups: [
+    "You have as many servers as one may. Remove one first.",
+    "服务器数量已达上限，请先移除一个。",
+  ],
+  too_many_tokens: [
+    "You have as many tokens as one may. Revoke one first.",
+    "令牌数量已达上限，请先撤销一个。",
   ],
   model_busy: [
     "Your model has too many requests under way. Try again in a moment.",

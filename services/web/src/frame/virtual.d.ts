@@ -1,0 +1,4 @@
+declare module "virtual:frame-runtime" {
+  const source: string;
+  export default source;
+}
