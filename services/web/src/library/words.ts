@@ -79,8 +79,8 @@ export const t = words({
   eraseStorage: [" Its stored settings go too.", "它保存的设置也会被清除。"],
   eraseTitle: (name: string) => [`Erase “${name}” for good?`, `彻底清除“${name}”？`],
   eraseText: (excerpts: number, sources: number) => [
-    `This erases ${plural(excerpts, "excerpt")} in ${plural(sources, "source")}, with their tags and history. Nothing undoes it. The plugin cannot sync an erased source until you allow it again in Settings.`,
-    `将清除 ${number(sources)} 个来源中的 ${number(excerpts)} 条摘录，连同标签和历史，且无法恢复。在设置中重新允许之前，插件不能再同步这些来源。`,
+    `This erases ${plural(excerpts, "excerpt")} in ${plural(sources, "source")}, with their tags and history. Nothing undoes it. Conversations keep what they have shown. The plugin cannot sync an erased source until you allow it again in Settings.`,
+    `将清除 ${number(sources)} 个来源中的 ${number(excerpts)} 条摘录，连同标签和历史，且无法恢复。对话中已显示的内容会保留。在设置中重新允许之前，插件不能再同步这些来源。`,
   ],
   eraseKeeps: (notes: number, cards: number) => [
     ` What is quoted in ${plural(notes, "note")} and ${plural(cards, "card")} stays until you delete those.`,
