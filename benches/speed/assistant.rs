@@ -76,7 +76,7 @@ fn conversations(owner: &User, models: &ModelServer, word: &str) {
         Line::writes("It is so, and so."),
     ];
     let last =
-        |chat: &Conversation| owner.get(&format!("{}/events?limit=1", chat.path)).ok()["items"][0].take();
+        |chat: &Conversation| owner.get(&format!("{}/events?limit=1", chat.path)).ok()["items"][0].clone();
     let [long, short] = [LONG_EVENTS, 10].map(|length| {
         let (chat, mut times) = (owner.converse(), Vec::new());
         while last(&chat)["number"].as_u64() < Some(length) {
