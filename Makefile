@@ -7,6 +7,7 @@ PYTHON := tests/clients benches/clients
 PYTHON_TOOLS := target/python/bin
 NODE_TOOLS := services/sdk/node_modules/.bin
 WEB_TOOLS := services/web/node_modules/.package-lock.json
+SANDBOX_TOOLS := services/sandbox/node_modules/.package-lock.json
 
 .PHONY: run demo build package test torture fuzz lint bench bench-clients bench-web web sdk spec queries
 
@@ -41,7 +42,7 @@ fuzz: ## Fuzz each parser for SECONDS, or those that PARSERS names
 
 lint:
 	@scripts/install-missing --for-tests
-	@$(MAKE) --no-print-directory $(WEB_TOOLS)
+	@$(MAKE) --no-print-directory $(WEB_TOOLS) $(SANDBOX_TOOLS)
 	cargo fmt --all --check
 	shellcheck --external-sources $(SCRIPTS)
 	scripts/queries --check
@@ -49,13 +50,14 @@ lint:
 	scripts/build-clients
 	$(NODE_TOOLS)/biome ci --error-on-warnings
 	$(NODE_TOOLS)/tsc --project examples
+	$(NODE_TOOLS)/tsc --project services/sandbox
 	npm --prefix services/web --silent run check
 	$(PYTHON_TOOLS)/ruff format --no-cache --check $(PYTHON)
 	$(PYTHON_TOOLS)/ruff check --no-cache $(PYTHON)
 	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy benches/clients
 
-$(WEB_TOOLS): services/web/package-lock.json
-	npm --prefix services/web ci --silent --no-audit --no-fund
+%/node_modules/.package-lock.json: %/package-lock.json
+	npm --prefix $* ci --silent --no-audit --no-fund
 
 web: $(WEB_TOOLS) ## Build the web app for a debug build, which reads it from the disk
 	npm --prefix services/web --silent run build

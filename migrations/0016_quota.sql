@@ -46,6 +46,12 @@ begin
         union all
         select 200 * count(*) from tool_choices where workspace_id = workspace
         union all
+        select sum(300 + pg_column_size(source) + pg_column_size(details)) from custom_tools where workspace_id = workspace
+        union all
+        select sum(200 + pg_column_size(content)) from tool_files where workspace_id = workspace
+        union all
+        select sum(200 + pg_column_size(entry)) from playground_entries where workspace_id = workspace
+        union all
         select sum(pg_column_size(renderer)) from installations where workspace_id = workspace
         union all
         select sum(150 + pg_column_size(body)) from stored_answers where workspace_id = workspace

@@ -17,6 +17,7 @@ mod race;
 mod readwise;
 mod replay;
 mod routes;
+mod sandbox;
 mod scale;
 mod search;
 mod study;
@@ -79,6 +80,8 @@ enum Scenario {
     Readwise,
     /// Tools over MCP beside REST, and a long conversation beside a short one
     Assistant,
+    /// A custom tool beside starting Node on it
+    Sandbox,
     /// Searches beside an ILIKE scan, and the indexer beside a flow of syncs
     Search,
     /// Cards through the service, beside one plain statement
@@ -125,6 +128,7 @@ fn main() {
             Scenario::Exchange => exchange::run(&options),
             Scenario::Readwise => readwise::run(&options),
             Scenario::Assistant => assistant::run(&options),
+            Scenario::Sandbox => sandbox::run(),
             Scenario::Search => search::run(&options),
             Scenario::Cards => cards::run(&options),
             Scenario::Catalog => catalog::run(&options),

@@ -3,19 +3,20 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { build } from "vite";
 
-const RUNTIME = "virtual:frame-runtime";
+const RUNTIME = "virtual:frame/";
 
 /** The sandboxed frame may load nothing. Its page has one script, and is sent the rest as text. */
 const frame = {
   name: "frame",
-  resolveId: (id) => (id === RUNTIME ? `\0${id}` : null),
+  resolveId: (id) => (id.startsWith(RUNTIME) ? `\0${id}` : null),
   async load(id) {
-    if (id !== `\0${RUNTIME}`) return null;
+    if (!id.startsWith(`\0${RUNTIME}`)) return null;
+    const entry = `src/frame/${id.split("/")[1]}.ts`;
     const [{ output }] = await build({
       configFile: false,
       logLevel: "warn",
       define: { "process.env.NODE_ENV": '"production"' },
-      build: { write: false, lib: { entry: "src/frame/runtime.tsx", formats: ["iife"], name: "runtime" } },
+      build: { write: false, lib: { entry, formats: ["iife"], name: "runtime" } },
     });
     return `export default ${JSON.stringify(output[0].code)};`;
   },
@@ -54,7 +55,7 @@ export default {
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
     cssTarget: ["chrome123", "firefox128", "safari18"],
-    chunkSizeWarningLimit: 600,
+    chunkSizeWarningLimit: 1600,
     license: { fileName: "assets/licenses.md" },
     rolldownOptions: {
       // "use client" means nothing where no server renders.

@@ -179,6 +179,14 @@ const MATRIX: &[(&str, [u16; 9])] = &[
     ("listToolRenderers",    [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
     ("getRendererModule",    [401,   OK,    OK,    403,   403,     404,  404,   404,   OK]),
     ("putRendererModule",    [401,   403,   403,   403,   403,     404,  404,   404,   OK]),
+    ("runTool",              [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("inspectTool",          [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("installTool",          [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("getTool",              [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("removeTool",           [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
+    ("createPlaygroundEntry", [401,  OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("listPlaygroundEntries", [401,  OK,    OK,    403,   403,     OK,   404,   404,   OK]),
+    ("deletePlaygroundEntry", [401,  404,   404,   403,   403,     404,  404,   404,   OK]),
     ("createClientToken",    [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
     ("listClientTokens",     [401,   OK,    OK,    403,   403,     OK,   404,   404,   OK]),
     ("revokeClientToken",    [401,   404,   404,   403,   403,     404,  404,   404,   OK]),
@@ -241,7 +249,7 @@ impl Stage {
             "/v1/me", "/v1/sessions", "/v1/members", "/v1/invitations", "/v1/installations", "/v1/notes",
             "/v1/decks", "/v1/cards", "/v1/reviews", "/v1/reviews/settings", "/v1/ai/models", "/v1/ai/quotas", &session,
             &format!("/v1/excerpts?pluginId={MARK}"), "/v1/library/erased-sources", "/v1/packages",
-            "/v1/publishing-tokens", "/v1/mcp-tokens",
+            "/v1/publishing-tokens", "/v1/mcp-tokens", "/v1/playground-entries",
         ];
         let lists = lists.map(|path| self.props.owner.get(path).ok());
         let conversation = self

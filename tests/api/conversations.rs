@@ -293,12 +293,38 @@ fn a_turn_stops_when_its_conversation_or_its_member_is_gone() {
 
 #[test]
 fn old_turns_are_left_out_whole_once_they_no_longer_fit() {
-    let (chat, model) = with_model(&SERVER.sign_up(), [Line::writes(&"x".repeat(70_000))]);
+    let (chat, model) = with_model(&SERVER.sign_up(), [Line::writes(&"x".repeat(25_000))]);
     for text in ["1", "2", "3", "4", "5"] {
         chat.ask(text);
     }
     let asked: Vec<_> = sent(&model, 4).into_iter().filter(|it| it["role"] == "user").collect();
     assert_eq!(column(&asked, "content"), ["3", "4", "5"]);
+}
+
+#[test]
+fn large_results_do_not_push_out_what_was_said() {
+    let owner = SERVER.sign_up();
+    let note =
+        owner.post("/v1/notes", json!({"title": "Long", "markdown": "word ".repeat(18_000)})).field("ref");
+    let arguments = json!({"ref": note}).to_string();
+    let reads = Line::calls(&[("read_material", &*arguments); 3]);
+    let (chat, model) = with_model(&owner, [Line::writes("Noted."), reads, Line::writes("Read.")]);
+    for text in ["I study Thoreau.", "Read it.", "Go on."] {
+        chat.ask(text);
+    }
+    let last = sent(&model, 3);
+    let contents =
+        |role| last.iter().filter(move |it| it["role"] == role).map(|it| it["content"].as_str().unwrap());
+    assert_eq!(contents("user").collect::<Vec<_>>(), ["I study Thoreau.", "Read it.", "Go on."]);
+    assert_eq!(contents("tool").map(|it| it.contains("left out")).collect::<Vec<_>>(), [true, false, false]);
+}
+
+#[test]
+fn an_empty_answer_fails_its_turn_and_the_messages_are_joined() {
+    let (chat, model) = with_model(&SERVER.sign_up(), [Line::writes(""), Line::writes("Yes.")]);
+    assert_eq!(of_type(&chat.ask("One?"), "turn/end")[0]["code"], "model_failed");
+    chat.ask("Two?");
+    assert_eq!(sent(&model, 1).last().unwrap()["content"], "One?\n\nTwo?");
 }
 
 proptest! {

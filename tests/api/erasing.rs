@@ -251,6 +251,10 @@ fn fill(owner: &User) -> Plugin {
     owner.put("/v1/ai/quotas/reader", json!({"requestsPerDay": 1})).ok();
     owner.invite("viewer");
     owner.mcp_client(false);
+    let tool = excerpta_harness::tool_source("keep", "'fs'", "context.fs.writeFile('a', 'b')");
+    owner.install_tool("workspace", &tool, &["fs"]).ok();
+    owner.call_tool("custom__keep", json!({})).unwrap().unwrap();
+    owner.post("/v1/playground-entries", json!({"toolName": "keep", "label": "Preset", "args": {}})).ok();
     reader.register_tools("group", &["tool"]);
     reader.call("PUT", "/v1/mcp/groups/group/renderers/tool").send().ok();
     owner.patch("/v1/tool-groups/excerpta", json!({"enabled": false})).ok();

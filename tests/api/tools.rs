@@ -46,6 +46,15 @@ fn outside() -> Value {
 }
 
 #[test]
+fn data_too_deep_for_the_log_is_an_error() {
+    let (owner, plugin, mut calls) = connected();
+    let data = (0..100).fold(json!(1), |inner, _| json!([inner]));
+    let result = json!({"content": "deep", "render": {"version": 1, "data": data}});
+    let outcome = define(&owner, &mut calls, |call, _| drop(plugin.answer_call(&call, result).ok()));
+    assert!(outcome.unwrap_err().contains("nested over 64 deep"));
+}
+
+#[test]
 fn a_call_reaches_its_plugin_through_another_node() {
     let (owner, plugin, mut calls) = connected();
     let node = SERVER.second_node();

@@ -11,4 +11,4 @@ pub mod transfer;
 
 pub use material::Material;
 pub use routes::routes;
-pub use search::{NOTES, search as search_notes};
+pub use search::{NOTES, SearchedNote, search as search_notes};

@@ -44,7 +44,7 @@ impl Model<'_> {
         if !(answer.status().is_success() && answer.is_event_stream()) {
             let answer = self.completion(&answer.whole().await.map_err(explain)?)?;
             read_delta(&answer["choices"][0]["message"], &mut calls, &mut take);
-            return Ok(());
+            return self.finished(&answer);
         }
 
         let mut events = pin!(answer.pieces().eventsource());
@@ -60,10 +60,18 @@ impl Model<'_> {
             }
             read_delta(&data["choices"][0]["delta"], &mut calls, &mut take);
             if data["choices"][0]["finish_reason"].as_str().is_some_and(|reason| !reason.is_empty()) {
-                return Ok(());
+                return self.finished(&data);
             }
         }
         Err(explain(Failure::BrokeOff))
+    }
+
+    fn finished(&self, last: &Value) -> Result<()> {
+        match last["choices"][0]["finish_reason"].as_str() {
+            Some("length") => Err(self.failed("stopped at its limit of length", None)),
+            Some("content_filter") => Err(self.failed("withheld the rest of its answer", None)),
+            _ => Ok(()),
+        }
     }
 }
 

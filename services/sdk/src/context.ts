@@ -5,6 +5,7 @@ import { type Flashcards, flashcards } from "./flashcards.js";
 import type { paths } from "./generated/api.js";
 import { type Materials, materials } from "./materials.js";
 import { type Chat, chat, type Mcp, mcp } from "./mcp/index.js";
+import { type Search, search } from "./search.js";
 import { type PluginStorage, storage } from "./storage.js";
 import { Transport, type TransportOptions } from "./transport.js";
 import type { Schemas } from "./types.js";
@@ -26,6 +27,7 @@ export interface PluginContext {
   args: string[];
   excerpts: Excerpts;
   materials: Materials;
+  search: Search;
   flashcards: Flashcards;
   storage: PluginStorage;
   mcp: Mcp;
@@ -68,6 +70,7 @@ export async function connect(options: ConnectOptions = {}): Promise<PluginConte
     args,
     excerpts: excerpts(transport, onWarning),
     materials: materials(transport),
+    search: search(transport),
     flashcards: flashcards(transport, onClose),
     storage: storage(transport),
     mcp: mcp(transport, onClose, onWarning),

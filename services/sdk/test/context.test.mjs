@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { AuthorizationError, connect, definePlugin, NetworkError, ValidationError } from "../dist/index.js";
-import { installed, proxy } from "./service.mjs";
+import { installed, proxy, url } from "./service.mjs";
 
 const book = { key: "https://example.com/书?a#b", title: "Book" };
 const numbered = (count, quote = "Words.") =>
@@ -229,4 +229,15 @@ test("a plugin stops when it is disabled, and takes no other plugin's token", as
   assert.equal(context.signal.reason.code, "plugin_disabled");
   await context.close();
   assert.deepEqual(events, ["disposed", "deactivated"]);
+});
+
+test("search finds excerpts and notes", async (t) => {
+  const { user, token } = await installed(["materials:read"]);
+  const context = await connect({ url, token });
+  t.after(() => context.close());
+  context.excerpts.register({ label: "Reader" });
+  await context.excerpts.replace({ key: "walden" }, [{ externalId: "1", quote: "Simplify, simplify." }]);
+  await user("POST", "/v1/notes", { title: "To simplify" });
+  assert.equal((await context.search.excerpts({ q: "simplify" })).items[0].quote, "Simplify, simplify.");
+  assert.equal((await context.search.notes({ q: "simplify" })).items[0].title, "To simplify");
 });

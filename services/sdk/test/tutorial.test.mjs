@@ -3,11 +3,21 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { fileURLToPath } from "node:url";
+import { unzipSync } from "fflate";
 import { administrator, eventually, proxy, signUp, url } from "./service.mjs";
 
 const ID = "markdown-highlights";
@@ -65,6 +75,63 @@ test("the template type-checks and runs", async () => {
   assert.match(await succeed(["dev"], { EXCERPTA_USER_TOKEN: author.token }), /^1 new/);
   assert.match(await succeed(["dev"], { EXCERPTA_USER_TOKEN: author.token }), /^0 new/);
   assert.equal((await author("GET", `/v1/installations/${ID}/tokens`)).items.length, 1);
+});
+
+test("a renderer is bundled for dev, and packed", async () => {
+  const [folder, asAuthor] = [join(home, "cards"), { EXCERPTA_USER_TOKEN: author.token }];
+  cpSync(project, folder, { recursive: true, verbatimSymlinks: true });
+  const manifest = JSON.parse(readFileSync(join(folder, "manifest.json"), "utf8"));
+  writeFileSync(
+    join(folder, "manifest.json"),
+    JSON.stringify({ ...manifest, id: "cards", renderer: "src/cards.tsx" }),
+  );
+  writeFileSync(join(folder, "src/cards.tsx"), "export default () => <b>A card</b>;");
+  await succeed(["pack"], { cwd: folder });
+  const packed = unzipSync(readFileSync(join(folder, `cards-${manifest.version}.zip`)));
+  assert.equal(JSON.parse(Buffer.from(packed["manifest.json"])).renderer, "renderer.js");
+  writeFileSync(
+    join(folder, "src/index.ts"),
+    readFileSync(join(folder, "src/index.ts"), "utf8").replace(ID, "cards"),
+  );
+  await succeed(["dev"], { cwd: folder, ...asAuthor });
+  const { source } = await author("GET", "/v1/installations/cards/renderer");
+  assert(source.includes("A card") && source === Buffer.from(packed["renderer.js"]).toString());
+});
+
+test("a packaged tool is installed from its lockfile, and no script runs", async () => {
+  const [cwd, user] = [join(home, "shout"), await signUp()];
+  const write = (name, content) =>
+    writeFileSync(join(cwd, name), typeof content === "string" ? content : JSON.stringify(content));
+  mkdirSync(join(cwd, "loud"), { recursive: true });
+  write("loud/package.json", {
+    name: "loud",
+    version: "1.0.0",
+    scripts: { postinstall: `touch ${join(cwd, "ran")}` },
+  });
+  write("loud/index.js", "module.exports = (text) => text.toUpperCase();");
+  const dependencies = { loud: `file:${npm(cwd, "pack", "./loud", "--ignore-scripts").trim()}` };
+  write(
+    "tool.tsx",
+    `import { toolHelper } from "@excerpta/tools";
+     import loud from "loud";
+     export default toolHelper({
+       name: "shout", description: "Shouts.", permissions: ["fs", "net"],
+       execute: () => loud("hi"), ui: { Result: (text) => <b>{text}</b> },
+     });`,
+  );
+  const install = () =>
+    start(["tool", "install", "--grant", "fs"], { cwd, EXCERPTA_USER_TOKEN: user.token }).ended;
+  write("package.json", { dependencies, scripts: { prepare: "true" } });
+  assert.match((await install()).output, /package.json\/scripts/);
+  write("package.json", { dependencies });
+  assert.match((await install()).output, /needs a package-lock.json/);
+  npm(cwd, "install", "--package-lock-only", "--ignore-scripts");
+  assert.match((await install()).output, /shout is installed.*--grant net/s);
+  assert(!existsSync(join(cwd, "ran")));
+  const { source, granted } = await user("GET", "/v1/tools/user/shout");
+  assert.deepEqual([granted, (await user("POST", "/v1/tools/run", { source })).result], [["fs"], "HI"]);
+  assert.equal(await succeed(["tool", "pack"], { cwd }), "shout.bundle.mjs\n");
+  assert.equal(readFileSync(join(cwd, "shout.bundle.mjs"), "utf8"), source);
 });
 
 test("a stack points into the source", async () => {

@@ -34,8 +34,16 @@ struct Invocation {
     settings: Settings,
 }
 
+pub fn run(migrator: Migrator) -> ExitCode {
+    // A worker starts no thread, and reads no setting.
+    if std::env::args_os().nth(1).is_some_and(|first| first == excerpta_sandbox::WORKER_COMMAND) {
+        return excerpta_sandbox::work();
+    }
+    run_command(migrator)
+}
+
 #[tokio::main]
-pub async fn run(mut migrator: Migrator) -> ExitCode {
+async fn run_command(mut migrator: Migrator) -> ExitCode {
     let Invocation { command, settings } = Invocation::parse();
     start_logging(settings.log);
     // `storage` takes a lock of its own.

@@ -38,6 +38,10 @@ pub struct Settings {
     #[arg(long, global = true, env = "EXCERPTA_OUTBOUND_ALLOW", value_name = "HOST:PORT")]
     pub outbound_allow: Option<AllowList>,
 
+    /// A folder of custom tools for every member. They get all that they declare, even `command`
+    #[arg(long, global = true, env = "EXCERPTA_TOOLS_DIR", value_name = "FOLDER")]
+    pub tools_dir: Option<PathBuf>,
+
     /// How long syncs can be undone, and a cursor of the change feed stays good
     #[arg(
         long,

@@ -109,6 +109,11 @@ for (const locale of ["en-GB", "zh-CN"]) {
         await look("conversations", "/chat");
         await owner("POST", "/v1/tool-groups", { name: "Dictionary", server: { url: model.url } });
         await look("tools", "/settings/tools");
+        await look("playground", "/playground", async () => {
+          await page.getByLabel("pages", { exact: true }).waitFor();
+          await press("Run", "运行");
+          await page.frameLocator("iframe.sandbox").getByText("hours").waitFor();
+        });
         await look("notes", "/notes");
         await look("note", `/notes/${note.ref}`);
         await look("note-editor", `/notes/${note.ref}/edit`);

@@ -57,6 +57,10 @@ impl User {
         )
     }
 
+    pub fn install_tool(&self, place: &str, source: &str, grant: &[&str]) -> Reply {
+        self.post("/v1/tools", json!({"source": source, "place": place, "grant": grant}))
+    }
+
     pub fn converse(&self) -> Conversation {
         Conversation {
             member: self.clone(),
@@ -121,4 +125,17 @@ impl Conversation {
         self.send(text, "queue").ok();
         self.settled()
     }
+}
+
+/// A custom tool with an optional `text`. `permissions` is a list's inside, and `result` an expression.
+pub fn tool_source(name: &str, permissions: &str, result: &str) -> String {
+    format!(
+        "import {{ toolHelper }} from '@excerpta/tools';
+        import {{ z }} from 'zod';
+        export default toolHelper({{
+            name: '{name}', description: 'A tool.', permissions: [{permissions}],
+            inputSchema: z.object({{ text: z.string().default('usual') }}),
+            execute: async ({{ text }}: {{ text: string }}, context) => {result},
+        }});"
+    )
 }

@@ -18,7 +18,7 @@ mod study;
 mod tool_server;
 
 pub use actors::{PASSWORD, Plugin, User, encoded, new_email, source_path};
-pub use assistant::Conversation;
+pub use assistant::{Conversation, tool_source};
 pub use client::{Call, Client, Reply};
 pub use corpus::{Corpus, IdStyle};
 pub use events::{Event, Events};

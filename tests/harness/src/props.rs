@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Client, Operation, PASSWORD, Plugin, Reply, Script, Server, TOOL_SERVER_KEY, User, manifest, new_email,
-    new_plugin_id, package,
+    new_plugin_id, package, tool_source,
 };
 
 /// In the names of the things, and the id of their plugin.
@@ -12,7 +12,7 @@ pub const MARK: &str = "confidential";
 /// The tags of the operations that need [`Props::stock_center`].
 pub const CENTER: [&str; 3] = ["Devices", "Catalog", "Publishing"];
 /// The same for [`Props::stock_assistant`].
-pub const ASSISTANT: [&str; 3] = ["Conversations", "Tools", "Plugin tools"];
+pub const ASSISTANT: [&str; 4] = ["Conversations", "Custom tools", "Tools", "Plugin tools"];
 /// The deck that the spec's examples name.
 const EXAMPLE_DECK: &str = "01a4f2b2-88c1-7e05-a3d9-64f0b1c7e52a";
 
@@ -94,7 +94,18 @@ impl Props {
         for group in owner.list("/v1/tool-groups").iter().filter(|group| group["kind"] == "server") {
             owner.delete(&format!("/v1/tool-groups/{}", group["id"].as_str().unwrap())).ok();
         }
+        owner.install_tool("user", &tool_source(MARK, "", "1"), &[]).ok();
+        owner
+            .post(
+                "/v1/playground-entries",
+                json!({"toolName": MARK, "label": MARK, "args": {}, "source": MARK}),
+            )
+            .ok();
         self.ids.extend([
+            (
+                "/v1/playground-entries/",
+                owner.list("/v1/playground-entries")[0]["id"].as_str().unwrap().into(),
+            ),
             ("/v1/conversations/", owner.post("/v1/conversations", json!({"title": MARK})).field("id")),
             ("/v1/mcp-tokens/", owner.post("/v1/mcp-tokens", json!({"name": MARK})).field("id")),
             (
@@ -142,6 +153,7 @@ impl Props {
                 .replace("{pluginId}", if CENTER.contains(&operation.tag()) { id } else { MARK })
                 .replace("{version}", if operation.tag() == "Catalog" { "1.0.0" } else { "2.0.0" })
                 .replace("{code}", id)
+                .replace("{place}/{name}", &format!("user/{MARK}"))
                 .replace("{toolName}", "echo")
                 .replace("{userId}", &self.extras.member.id)
                 .replace("{syncId}", id)

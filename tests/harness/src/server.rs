@@ -175,8 +175,12 @@ impl Server {
         Some(kilobytes.trim_end_matches("kB").trim().parse::<u64>().ok()? / 1024)
     }
 
+    pub fn pid(&self) -> Pid {
+        Pid::from_raw(self.process.id().cast_signed())
+    }
+
     pub fn signal(&self, signal: Signal) {
-        kill(Pid::from_raw(self.process.id().cast_signed()), signal).unwrap();
+        kill(self.pid(), signal).unwrap();
     }
 
     pub fn wait(&mut self) -> ExitStatus {

@@ -123,13 +123,13 @@ pub enum EndReason {
     Interrupted,
 }
 
-/// The refs between `[[` and `]]`, each once.
+/// The refs between `[[` and `]]`, each once. Models also put several there, or a word before one.
 pub fn refs_in(text: &str) -> Vec<Uuid> {
-    let mut refs: Vec<Uuid> = text
-        .split("[[")
-        .skip(1)
-        .filter_map(|rest| rest.get(..38)?.strip_suffix("]]")?.parse().ok())
-        .collect();
+    let citations = text.split("[[").skip(1).filter_map(|rest| Some(rest.split_once("]]")?.0));
+    let words =
+        citations.flat_map(|citation| citation.split(|it: char| !it.is_ascii_hexdigit() && it != '-'));
+    let mut refs: Vec<Uuid> =
+        words.filter(|word| word.len() == 36).filter_map(|word| word.parse().ok()).collect();
     refs.sort_unstable();
     refs.dedup();
     refs

@@ -7,8 +7,9 @@ use super::event::{Call, Event, NodeId};
 use super::history::Row;
 use crate::tools::registry::Tool;
 
-/// About 40,000 tokens.
-const MAX_BYTES: usize = 160_000;
+/// Together about 40,000 tokens. They are apart so that large results cannot push out what was said.
+const MAX_SAID_BYTES: usize = 60_000;
+const MAX_RESULT_BYTES: usize = 100_000;
 /// OpenAI's limit.
 const MAX_TOOLS: usize = 128;
 
@@ -37,10 +38,9 @@ pub fn tools(tools: &[Tool]) -> Vec<Value> {
 
 /// `latest` has the newest first. Earlier turns are sent whole or not at all, and the one under way always.
 pub fn messages(latest: &[Row]) -> Result<Value> {
-    let (mut parts, mut whole, mut bytes) = (Vec::new(), None, 0);
+    let (mut parts, mut whole, mut said_bytes, mut result_bytes) = (Vec::new(), None, 0, 0);
     for row in latest {
-        let is_full = bytes > MAX_BYTES;
-        if is_full && whole.is_some() {
+        if said_bytes > MAX_SAID_BYTES && whole.is_some() {
             break;
         }
         let part = match row.parsed()? {
@@ -50,8 +50,8 @@ pub fn messages(latest: &[Row]) -> Result<Value> {
             }
             Event::UserMessage { text, .. } => Part::User(text),
             Event::AssistantMessage { node_id, text, .. } => Part::Text(node_id, text),
-            Event::ToolResult { node_id, call, .. } if is_full => {
-                Part::Result(node_id, call, LEFT_OUT.into())
+            Event::ToolResult { node_id, call, .. } if result_bytes > MAX_RESULT_BYTES => {
+                Part::Result(node_id, Call { arguments: String::new(), ..call }, LEFT_OUT.into())
             }
             Event::ToolResult { node_id, call, result } if result.is_error => {
                 Part::Result(node_id, call, format!("Error: {}", result.content))
@@ -59,10 +59,10 @@ pub fn messages(latest: &[Row]) -> Result<Value> {
             Event::ToolResult { node_id, call, result } => Part::Result(node_id, call, result.content),
             _ => continue,
         };
-        bytes += match &part {
-            Part::User(text) | Part::Text(_, text) => text.len(),
-            Part::Result(_, call, content) => call.arguments.len() + content.len(),
-        };
+        match &part {
+            Part::User(text) | Part::Text(_, text) => said_bytes += text.len(),
+            Part::Result(_, call, content) => result_bytes += call.arguments.len() + content.len(),
+        }
         parts.push(part);
     }
     match whole {
@@ -77,7 +77,12 @@ fn in_openai_form(parts: impl Iterator<Item = Part>) -> Value {
     let (mut messages, mut last_step) = (vec![json!({"role": "system", "content": INSTRUCTIONS})], None);
     for part in parts {
         match part {
-            Part::User(text) => messages.push(json!({"role": "user", "content": text})),
+            Part::User(text) => {
+                // Some chat templates refuse two in a row.
+                let earlier = messages.pop_if(|last| last["role"] == "user");
+                let texts = earlier.iter().filter_map(|last| last["content"].as_str()).chain([text.as_str()]);
+                messages.push(json!({"role": "user", "content": texts.collect::<Vec<_>>().join("\n\n")}));
+            }
             Part::Text(step, text) => {
                 last_step = Some((step, messages.len()));
                 messages.push(json!({"role": "assistant", "content": text}));

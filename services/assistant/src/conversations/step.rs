@@ -4,8 +4,9 @@ use std::pin::pin;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use excerpta_foundation::Result;
+use excerpta_foundation::error::Kind;
 use excerpta_foundation::heavy::run_heavy;
+use excerpta_foundation::{Error, Result};
 use excerpta_models::{Model, Piece, Purpose};
 
 use super::event::{Call, CallStatus, CalledTool, Event, NodeId};
@@ -64,6 +65,10 @@ impl Turn {
         answered?;
 
         let Draft { text, calls, nodes, .. } = draft.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // After a call, a model may rightly have nothing to add.
+        if step == 1 && calls.is_empty() && text.trim().is_empty() {
+            return Err(Error::new(Kind::Upstream, "model_failed", "The model gave an empty answer."));
+        }
         let mut log = self.log().await?;
         log.add_answer(node, text).await?;
         log.commit().await?;

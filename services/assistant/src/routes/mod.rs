@@ -2,6 +2,8 @@
 
 mod client_tokens;
 mod conversations;
+mod custom_tools;
+mod playground;
 mod plugin_tools;
 mod renderers;
 mod tool_groups;
@@ -27,7 +29,13 @@ pub fn routes(actions: Actions) -> OpenApiRouter<App> {
         .routes(routes!(conversations::send))
         .routes(routes!(conversations::cancel))
         .routes(routes!(conversations::decide))
+        .routes(routes!(playground::run))
         .layer(Extension(actions))
+        .routes(routes!(playground::keep, playground::list))
+        .routes(routes!(playground::forget))
+        .routes(routes!(custom_tools::inspect))
+        .routes(routes!(custom_tools::install))
+        .routes(routes!(custom_tools::get, custom_tools::remove))
         .routes(routes!(tool_groups::list, tool_groups::add_server))
         .routes(routes!(tool_groups::switch_group, tool_groups::remove))
         .routes(routes!(tool_groups::switch_tool))

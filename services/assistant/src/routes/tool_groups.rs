@@ -26,7 +26,7 @@ use crate::tools::registry::{self, Group, Home};
     "id": "example.reader~weather", "name": "Weather", "description": null, "kind": "plugin", "state": "connected",
     "pluginId": "example.reader", "pluginName": "Example reader", "enabled": true, "mayManage": true, "url": null,
     "hasHeaders": false, "log": [{"at": 1_798_408_000_000_i64, "isError": false, "message": "The plugin has connected."}],
-    "tools": [{"name": "forecast", "description": "Gives tomorrow's weather.", "enabled": true, "onlyReads": false, "alwaysAllowed": false}],
+    "tools": [{"name": "forecast", "description": "Gives tomorrow's weather.", "enabled": true, "onlyReads": false, "alwaysAllowed": false, "isShadowed": false}],
 })))]
 pub struct ToolGroup {
     id: String,
@@ -41,12 +41,12 @@ pub struct ToolGroup {
     plugin_name: Option<String>,
     /// Your own switch.
     enabled: bool,
-    /// It is your own server, or you are an owner and it is a plugin's. Only then are `url` and `log` given.
+    /// It is your own server, or you are an owner and it is a plugin's. Only then are `url` and its `log` given.
     may_manage: bool,
     #[schema(required)]
     url: Option<String>,
     has_headers: bool,
-    /// The last 50 lines, the oldest first.
+    /// The last 50 lines, the oldest first. For the site's custom tools, the files that are broken.
     log: Vec<LogLine>,
     tools: Vec<GroupTool>,
 }
@@ -58,9 +58,11 @@ enum ToolGroupKind {
     BuiltIn,
     Plugin,
     Server,
+    /// Its `id` is the place of its tools.
+    Custom,
 }
 
-/// A server is `failed` if it did not answer when it was last asked for its tools.
+/// A server is `failed` from when it fails a listing or a call until it lists its tools again.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 enum ToolGroupState {
@@ -78,6 +80,12 @@ struct GroupTool {
     /// Such a tool runs without a question.
     only_reads: bool,
     always_allowed: bool,
+    /// For a custom tool that has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    chinese_description: Option<String>,
+    /// It is a custom tool, and an earlier place has one of its name.
+    is_shadowed: bool,
 }
 
 impl ToolGroup {
@@ -89,10 +97,13 @@ impl ToolGroup {
             enabled: choices.is_enabled(&group.id, &tool.name),
             only_reads: group.only_reads(tool),
             always_allowed: choices.always_allows(&group, tool),
+            chinese_description: group.custom(tool).and_then(|it| it.details.in_chinese()),
+            is_shadowed: group.custom(tool).is_some_and(|it| it.is_shadowed),
         });
         let (tools, enabled) = (tools.collect(), choices.is_enabled(&group.id, WHOLE_GROUP));
         let (kind, state, endpoint) = match group.home {
             Home::BuiltIn => (ToolGroupKind::BuiltIn, ToolGroupState::Connected, None),
+            Home::Custom(_) => (ToolGroupKind::Custom, ToolGroupState::Connected, None),
             Home::Plugin { connection: Some(_) } => (ToolGroupKind::Plugin, ToolGroupState::Connected, None),
             Home::Plugin { connection: None } => (ToolGroupKind::Plugin, ToolGroupState::Disconnected, None),
             Home::Server(endpoint) if group.is_failing => {
@@ -102,7 +113,8 @@ impl ToolGroup {
         };
         let Group { id, name, description, plugin_id, plugin_name, log, .. } = group;
         let has_headers = endpoint.as_ref().is_some_and(|it| it.sealed_headers.is_some());
-        let (url, log) = if may_manage { (endpoint.map(|it| it.url), log) } else { (None, Vec::new()) };
+        let shows_log = may_manage || matches!(kind, ToolGroupKind::Custom);
+        let (url, log) = if shows_log { (endpoint.map(|it| it.url), log) } else { (None, Vec::new()) };
         Self {
             id,
             name,
@@ -128,6 +140,7 @@ impl ToolGroup {
 fn check_manager(caller: &Caller, group: &Group) -> Result<()> {
     match (&group.home, &group.plugin_id) {
         (Home::BuiltIn, _) => Err(Error::permission_denied("The built-in tools can only be switched.")),
+        (Home::Custom(_), _) => Err(Error::permission_denied("Custom tools are changed one by one.")),
         (_, Some(_)) => Owner::check(caller),
         (_, None) => Ok(()),
     }
@@ -155,7 +168,7 @@ impl GroupPath {
 
 /// List your groups of tools
 ///
-/// These are the built-in ones, your own servers, and for an editor or owner those of enabled plugins.
+/// These are the built-in ones, custom ones, your own servers, and for an editor or owner those of enabled plugins.
 #[utoipa::path(
     get, path = "/v1/tool-groups", operation_id = "listToolGroups", tag = "Tools", security(("userToken" = ["viewer"])),
     responses((status = 200, description = "The groups, on one page.", body = Page<ToolGroup>)),

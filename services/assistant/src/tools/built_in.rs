@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use excerpta_excerpts::Excerpt;
 use excerpta_flashcards::NewCard;
 use excerpta_foundation::Result;
 use excerpta_foundation::body::{Form, parse};
@@ -13,9 +14,9 @@ use excerpta_foundation::paging::Paging;
 use excerpta_foundation::params::Id;
 use excerpta_foundation::text::TextRule;
 use excerpta_foundation::write::Lock;
-use excerpta_materials::Material;
 use excerpta_materials::actions::{self, Act, Actions};
-use excerpta_search::{Results, SearchTerms};
+use excerpta_materials::{Material, SearchedNote};
+use excerpta_search::{Found, Results, SearchTerms};
 use futures_util::future::BoxFuture;
 use jsonschema::Validator;
 use serde::Serialize;
@@ -158,19 +159,17 @@ struct ExcerptHit<'a> {
     location: Option<&'a str>,
 }
 
-async fn search_excerpts(Context { caller, .. }: &Context, arguments: &Value) -> Result<String> {
+pub async fn find_excerpts(caller: &Caller, arguments: &Value) -> Result<Results<Found<Excerpt>>> {
     let (terms, filter) = (
         SearchTerms::of(text(arguments, "query")),
         those_given(arguments, &["sourceKey", "pluginId", "tag"]),
     );
-    let found = excerpta_excerpts::search(
-        caller.tenant(),
-        terms,
-        parse(&filter)?,
-        paging("excerpts", arguments, 10)?,
-    )
-    .await?;
-    hits(&found, |found| {
+    excerpta_excerpts::search(caller.tenant(), terms, parse(&filter)?, paging("excerpts", arguments, 10)?)
+        .await
+}
+
+async fn search_excerpts(Context { caller, .. }: &Context, arguments: &Value) -> Result<String> {
+    hits(&find_excerpts(caller, arguments).await?, |found| {
         let excerpt = &found.thing;
         ExcerptHit {
             r#ref: excerpt.r#ref,
@@ -183,10 +182,13 @@ async fn search_excerpts(Context { caller, .. }: &Context, arguments: &Value) ->
     })
 }
 
-async fn search_notes(Context { caller, .. }: &Context, arguments: &Value) -> Result<String> {
+pub async fn find_notes(caller: &Caller, arguments: &Value) -> Result<Results<Found<SearchedNote>>> {
     let (terms, paging) = (SearchTerms::of(text(arguments, "query")), paging("notes", arguments, 10)?);
-    let found = excerpta_materials::search_notes(caller.tenant(), terms, Default::default(), paging).await?;
-    hits(&found, |found| {
+    excerpta_materials::search_notes(caller.tenant(), terms, Default::default(), paging).await
+}
+
+async fn search_notes(Context { caller, .. }: &Context, arguments: &Value) -> Result<String> {
+    hits(&find_notes(caller, arguments).await?, |found| {
         let note = &found.thing.note;
         json!({"ref": note.r#ref, "kind": note.kind, "title": note.title, "text": glimpse(&found.thing.prose)})
     })

@@ -6,6 +6,7 @@ use excerpta_foundation::caller::{Caller, Plugin, Tenant};
 use excerpta_foundation::error::Kind;
 use excerpta_foundation::heavy::run_heavy;
 use excerpta_foundation::secret::now_ms;
+use excerpta_foundation::slots::Slots;
 use excerpta_foundation::validation::Violations;
 use excerpta_foundation::write::Write;
 use excerpta_foundation::{Error, Result};
@@ -21,6 +22,8 @@ use super::{Definition, MAX_TOOLS, outside};
 const MAX_GROUPS: i64 = 20;
 const MAX_LISTED_BYTES: usize = 1 << 20;
 const LOG_LINES: i32 = 50;
+const RETRY_MS: i64 = 10_000;
+const RETRIES: Slots = Slots { count: 4, code: "too_many_retries", work: "servers being asked again" };
 
 #[derive(Debug, Serialize, ToSchema, sqlx::Type)]
 #[serde(rename_all = "camelCase")]
@@ -30,6 +33,12 @@ pub struct LogLine {
     at: i64,
     is_error: bool,
     message: String,
+}
+
+impl LogLine {
+    pub fn of_fault(message: &str) -> Self {
+        Self { at: now_ms(), is_error: true, message: message.into() }
+    }
 }
 
 pub struct NewGroup<'a> {
@@ -149,6 +158,26 @@ pub async fn reconnect(caller: &Caller, group: &Group) -> Result<()> {
     .execute(tenant.pool())
     .await?;
     log(tenant, &group.id, false, "The plugin is asked to connect again.").await
+}
+
+/// In the background, if its last try was a while ago.
+pub fn retry_if_failing(tenant: &Tenant, group: &Group) {
+    let is_due = group.is_failing && group.log.last().is_none_or(|line| line.at + RETRY_MS < now_ms());
+    if let Some(Ok(slot)) = is_due.then(|| RETRIES.take(tenant.workspace_id())) {
+        let (tenant, id) = (tenant.clone(), group.id.clone());
+        tokio::spawn(async move { (list_server(&tenant, &id).await.ok(), slot) });
+    }
+}
+
+pub async fn mark_failing(tenant: &Tenant, id: &str) -> Result<()> {
+    sqlx::query!(
+        "update tool_groups set is_failing = true where workspace_id = $1 and id = $2 and url is not null",
+        tenant.workspace_id(),
+        id
+    )
+    .execute(tenant.pool())
+    .await?;
+    Ok(())
 }
 
 /// Asks an outside server for its tools. How that went is in the group's state and log.

@@ -1,5 +1,5 @@
-//! The one registry of tools. A tool is in a group, which is built in, runs in a plugin's process, or is an outside
-//! MCP server.
+//! The one registry of tools. A tool is in a group, which is built in, runs in a plugin's process, is an outside
+//! MCP server, or holds the custom tools of one place.
 
 pub mod built_in;
 pub mod choices;
@@ -23,6 +23,8 @@ pub const MAX_TOOLS: usize = 100;
 pub const MAX_ARGUMENTS_BYTES: usize = 64 << 10;
 pub const MAX_CONTENT_BYTES: usize = 100 << 10;
 const MAX_DATA_BYTES: usize = 256 << 10;
+/// The event that holds it must stay within the 128 levels that are read back.
+const MAX_DATA_DEPTH: usize = 64;
 
 pub type Object = Map<String, Value>;
 
@@ -87,7 +89,7 @@ pub struct Outcome {
 pub struct Render {
     /// Of the shape of `data`.
     pub version: i32,
-    /// Any JSON, at most 256 KiB.
+    /// Any JSON, at most 256 KiB and 64 levels.
     pub data: Value,
 }
 
@@ -106,6 +108,9 @@ impl Outcome {
         match () {
             () if self.content.len() > MAX_CONTENT_BYTES => Self::too_large(),
             () if data_bytes > MAX_DATA_BYTES => Self::too_large(),
+            () if self.render.as_ref().is_some_and(|render| is_deeper(&render.data, MAX_DATA_DEPTH)) => {
+                Self::error(format!("The tool ran, but its data is nested over {MAX_DATA_DEPTH} deep."))
+            }
             () => self,
         }
     }
@@ -117,6 +122,12 @@ impl Outcome {
             MAX_DATA_BYTES >> 10,
         ))
     }
+}
+
+fn is_deeper(value: &Value, levels: usize) -> bool {
+    let mut children =
+        value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(Map::values));
+    children.any(|child| levels == 0 || is_deeper(child, levels - 1))
 }
 
 impl From<Error> for Outcome {

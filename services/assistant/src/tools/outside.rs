@@ -60,11 +60,10 @@ pub async fn call(
     let session = Session::open(tenant, group_id, endpoint).await?;
     let request = CallToolRequestParams::new(tool.to_owned())
         .with_arguments(arguments.as_object().cloned().unwrap_or_default());
-    let answer = session
-        .peer
-        .call_tool_once(request)
-        .await
-        .map_err(|error| failed("failed the call", error, &session.headers))?;
+    let answer =
+        session.peer.call_tool_once(request).await.map_err(|error| {
+            failed("failed the call, or answered with over 1 MiB", error, &session.headers)
+        })?;
     let CallToolResponse::Complete(result) = answer else {
         return Err(upstream(
             "The server asked for more than a call's arguments, which Excerpta cannot give.".into(),
@@ -109,8 +108,9 @@ impl Session {
         };
         let transport = StreamableHttpClientTransport::with_client(client.clone(), config);
         let service = serve_client_with_lifecycle((), transport, lifecycle).await;
-        let service =
-            service.map_err(|error| failed("cannot be reached, or is no MCP server", error, &headers))?;
+        let service = service.map_err(|error| {
+            failed("cannot be reached, refuses the headers, or is no MCP server", error, &headers)
+        })?;
         Ok(Self { peer: service.peer().clone(), service: Some(service), headers })
     }
 }

@@ -12,7 +12,8 @@ use super::Definition;
 use super::built_in::{self, BUILT_IN, BuiltIn};
 use super::choices::Choices;
 use super::endpoint::StoredEndpoint;
-use super::groups::LogLine;
+use super::groups::{LogLine, retry_if_failing};
+use crate::custom::{self, Installed, Place};
 
 pub const BUILT_IN_GROUP: &str = "excerpta";
 /// OpenAI's limit.
@@ -36,6 +37,7 @@ pub enum Home {
     BuiltIn,
     Plugin { connection: Option<Uuid> },
     Server(StoredEndpoint),
+    Custom(Vec<Installed>),
 }
 
 /// A tool that is switched on, and within reach.
@@ -48,8 +50,30 @@ pub struct Tool {
 }
 
 impl Group {
+    /// One that the service itself runs.
+    fn local(id: String, home: Home, definitions: Vec<Definition>) -> Self {
+        let (description, plugin_id, plugin_name, is_failing, log, edition) = Default::default();
+        Self {
+            id,
+            name: "Excerpta".into(),
+            description,
+            plugin_id,
+            plugin_name,
+            home,
+            is_failing,
+            log,
+            definitions,
+            edition,
+        }
+    }
+
     pub fn built_in(&self, tool: &Definition) -> Option<&'static BuiltIn> {
         matches!(self.home, Home::BuiltIn).then(|| built_in::named(&tool.name)).flatten()
+    }
+
+    pub fn custom(&self, tool: &Definition) -> Option<&Installed> {
+        let Home::Custom(tools) = &self.home else { return None };
+        tools.iter().find(|it| it.details.name == tool.name)
     }
 
     /// What others say of their tools is not taken on trust.
@@ -59,7 +83,10 @@ impl Group {
 
     /// What "always allow" is tied to.
     pub fn version_of(&self, tool: &Definition) -> Uuid {
-        Uuid::from_u128(xxh3_128(serde_json::json!([self.id, self.edition, tool]).to_string().as_bytes()))
+        let hashed = || {
+            Uuid::from_u128(xxh3_128(serde_json::json!([self.id, self.edition, tool]).to_string().as_bytes()))
+        };
+        self.custom(tool).map_or_else(hashed, |custom| custom.version)
     }
 
     pub fn definition(&self, name: &str) -> Result<&Definition> {
@@ -79,27 +106,17 @@ impl Tool {
 
 /// A plugin has its own groups. A plugin's tools act with its rights, so a viewer has none of them.
 pub async fn groups(caller: &Caller, only: Option<&str>) -> Result<Vec<Group>> {
-    let built_in = Group {
-        id: BUILT_IN_GROUP.into(),
-        name: "Excerpta".into(),
-        description: None,
-        plugin_id: None,
-        plugin_name: None,
-        home: Home::BuiltIn,
-        is_failing: false,
-        log: Vec::new(),
-        definitions: BUILT_IN
-            .iter()
-            .filter(|tool| (tool.is_for)(caller))
-            .map(|tool| tool.definition.clone())
-            .collect(),
-        edition: String::new(),
-    };
+    let definitions =
+        BUILT_IN.iter().filter(|tool| (tool.is_for)(caller)).map(|tool| tool.definition.clone());
+    let built_in = Group::local(BUILT_IN_GROUP.into(), Home::BuiltIn, definitions.collect());
     let mut groups = Vec::from_iter(only.is_none_or(|id| id == BUILT_IN_GROUP).then_some(built_in));
     if only == Some(BUILT_IN_GROUP)
         || matches!(caller, Caller::Member(Member { client: Some(ClientAccess::Read), .. }))
     {
         return Ok(groups);
+    }
+    if caller.plugin_id().is_none() && only.is_none_or(is_custom) {
+        groups.extend(custom_groups(caller).await?.filter(|group| only.is_none_or(|id| id == group.id)));
     }
     let rows = sqlx::query!(
         r#"select id, g.name, description, g.plugin_id, i.name as "plugin_name?", tools, url, sealed_headers, is_failing,
@@ -136,7 +153,29 @@ pub async fn groups(caller: &Caller, only: Option<&str>) -> Result<Vec<Group>> {
             edition,
         });
     }
+    groups.iter().for_each(|group| retry_if_failing(caller.tenant(), group));
     Ok(groups)
+}
+
+fn is_custom(group_id: &str) -> bool {
+    Place::ALL.iter().any(|place| place.group_id() == group_id)
+}
+
+/// One for each place that has something. The site's log names its broken files.
+async fn custom_groups(caller: &Caller) -> Result<impl Iterator<Item = Group>> {
+    let (installed, faults) = custom::installed(caller).await?;
+    let groups = Place::ALL.map(|place| {
+        let tools: Vec<_> = installed.iter().filter(|tool| tool.place == place).cloned().collect();
+        let definitions = tools.iter().map(|tool| tool.details.definition()).collect();
+        let log =
+            faults.iter().filter(|_| place == Place::Site).map(|fault| LogLine::of_fault(fault)).collect();
+        Group {
+            name: "Custom tools".into(),
+            log,
+            ..Group::local(place.group_id(), Home::Custom(tools), definitions)
+        }
+    });
+    Ok(groups.into_iter().filter(|group| !group.definitions.is_empty() || !group.log.is_empty()))
 }
 
 pub async fn group(caller: &Caller, id: &str) -> Result<Group> {
@@ -150,9 +189,10 @@ pub async fn tools(caller: &Caller, only: Option<&str>) -> Result<Vec<Tool>> {
     for group in
         groups.into_iter().map(Arc::new).filter(|it| !matches!(it.home, Home::Plugin { connection: None }))
     {
-        for (index, definition) in
-            group.definitions.iter().enumerate().filter(|(_, it)| choices.is_on(&group.id, &it.name))
-        {
+        let is_offered = |tool: &Definition| {
+            choices.is_on(&group.id, &tool.name) && group.custom(tool).is_none_or(|it| !it.is_shadowed)
+        };
+        for (index, definition) in group.definitions.iter().enumerate().filter(|(_, it)| is_offered(it)) {
             let needs_confirmation =
                 !group.only_reads(definition) && !choices.always_allows(&group, definition);
             tools.push(Tool {
@@ -169,6 +209,9 @@ pub async fn tools(caller: &Caller, only: Option<&str>) -> Result<Vec<Tool>> {
 
 /// For a tool that the caller had a moment ago.
 pub async fn is_on(caller: &Caller, group_id: &str, tool: &str) -> Result<bool> {
+    if is_custom(group_id) {
+        return Ok(tools(caller, Some(group_id)).await?.iter().any(|it| it.definition().name == tool));
+    }
     let found = sqlx::query!(
         "select id from tool_groups g
          where workspace_id = $1 and id = $2 and is_registered and (
@@ -186,6 +229,7 @@ pub async fn is_on(caller: &Caller, group_id: &str, tool: &str) -> Result<bool> 
 fn plain_name(group: &Group, tool: &Definition) -> String {
     let prefix = match (&group.home, &group.plugin_id) {
         (Home::BuiltIn, _) => return tool.name.clone(),
+        (Home::Custom(_), _) => "custom",
         (_, Some(_)) => group.id.split('~').next_back().unwrap_or_default(),
         (_, None) => &group.name,
     };

@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::built_in::{BuiltIn, Context};
 use super::registry::{self, Home, Tool};
 use super::{MAX_ARGUMENTS_BYTES, Outcome, groups, outside, relay, schema};
+use crate::custom;
 
 pub const TIME_LIMIT: Duration = Duration::from_secs(60);
 const CALLS: Slots = Slots { count: 16, code: "too_many_calls", work: "calls of tools under way" };
@@ -23,6 +24,8 @@ pub fn check_arguments(tool: &Tool, arguments: &Value) -> Result<(), Outcome> {
     let checked = match tool.group.built_in(tool.definition()) {
         Some(built_in) => schema::check(&built_in.validator, arguments),
         None if arguments.to_string().len() > MAX_ARGUMENTS_BYTES => return Err(too_long()),
+        // Its own schema, in Zod, may take more than JSON Schema can say.
+        None if tool.group.custom(tool.definition()).is_some() => Ok(()),
         None => {
             run_heavy(true, || schema::check(&schema::compile(&tool.definition().input_schema)?, arguments))
         }
@@ -46,6 +49,9 @@ pub async fn run(context: &Context, tool: &Tool, arguments: &Value) -> Outcome {
     };
     let (group, name) = (&tool.group, &tool.definition().name);
     let call = async {
+        if let Some(custom) = group.custom(tool.definition()) {
+            return custom::call(context, custom, arguments, TIME_LIMIT).await;
+        }
         match &group.home {
             Home::Server(endpoint) => {
                 outside::call(caller.tenant(), &group.id, endpoint, name, arguments).await
@@ -66,6 +72,7 @@ pub async fn run(context: &Context, tool: &Tool, arguments: &Value) -> Outcome {
     // What follows the colon is the server's own words, which may quote the arguments.
     let cause = failure.split(':').next().unwrap_or_default().trim_end_matches('.');
     groups::log(caller.tenant(), &group.id, true, &format!("{name}: {cause}.")).await.ok();
+    groups::mark_failing(caller.tenant(), &group.id).await.ok();
     Outcome::error(failure)
 }
 

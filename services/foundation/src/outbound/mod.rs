@@ -15,7 +15,8 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, TryStreamExt};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use reqwest::{Client, Response, StatusCode};
+use reqwest::header::HeaderMap;
+use reqwest::{Client, Method, Response, StatusCode};
 use url::{Host, Url};
 
 pub use self::address::{AllowList, is_public};
@@ -90,6 +91,19 @@ impl Outbound {
         Ok(Arriving { response, room: limits.answer_bytes })
     }
 
+    pub async fn send(
+        &self,
+        method: Method,
+        url: &Url,
+        headers: HeaderMap,
+        body: String,
+        limits: &Limits,
+    ) -> Result<Arriving, Failure> {
+        let request =
+            self.client_for(url)?.request(method, url.clone()).headers(headers).timeout(limits.time);
+        Ok(Arriving { response: request.body(body).send().await?, room: limits.answer_bytes })
+    }
+
     /// For a library that makes its own requests. It must make them to this URL alone.
     pub fn client_for(&self, url: &Url) -> Result<&Client, Failure> {
         let is_allowed = self.allowed.has(url);
@@ -114,6 +128,10 @@ impl Outbound {
 impl Arriving {
     pub fn status(&self) -> StatusCode {
         self.response.status()
+    }
+
+    pub fn headers(&self) -> &HeaderMap {
+        self.response.headers()
     }
 
     pub fn is_event_stream(&self) -> bool {

@@ -8,6 +8,7 @@ import { Failure } from "./failure.js";
 import { check, pack } from "./pack.js";
 import { publish } from "./publish.js";
 import { run } from "./run.js";
+import { installTool, packTool } from "./tool.js";
 
 const USAGE = `For authors, in a plugin's folder:
   excerpta-plugin new <id>          Start a plugin in a new folder of that name
@@ -16,6 +17,10 @@ const USAGE = `For authors, in a plugin's folder:
   excerpta-plugin pack              Check it, and write <id>-<version>.zip
   excerpta-plugin publish [zip]     Pack it or take that file, and send it with EXCERPTA_PUBLISHING_TOKEN
 
+In a packaged tool's folder:
+  excerpta-plugin tool install      Bundle it, and install it for the user in EXCERPTA_USER_TOKEN
+  excerpta-plugin tool pack         Bundle it, and write <folder>.bundle.mjs
+
 For readers:
   excerpta-plugin run <id> [-- args]   Download a plugin from the catalog, connect it and run it
 
@@ -23,6 +28,8 @@ Options:
   --url <url>        The service. The default is EXCERPTA_URL
   --yes              Run the code without asking
   --adopt            Let \`dev\` take over what the catalog's version wrote
+  --workspace        Install the tool for every member
+  --grant <a,b>      Give the tool these of its permissions
   --version          Print the SDK's version
   --allow-insecure   Send tokens over plain HTTP to another machine`;
 
@@ -36,6 +43,8 @@ function parse() {
         url: { type: "string" },
         yes: { type: "boolean", short: "y" },
         adopt: { type: "boolean" },
+        workspace: { type: "boolean" },
+        grant: { type: "string", multiple: true },
         version: { type: "boolean" },
         help: { type: "boolean", short: "h" },
         "allow-insecure": { type: "boolean" },
@@ -57,6 +66,9 @@ async function main(): Promise<void> {
   if (command === "dev") return develop(address, [...positionals.slice(1), ...rest], values.adopt ?? false);
   if (command === "new" && subject && more.length === 0) return create(subject);
   if (command === "publish" && more.length === 0) return publish(subject, address);
+  if (command === "tool" && subject === "pack") return console.log(await packTool());
+  if (command === "tool" && subject === "install")
+    return installTool(address, values.workspace ?? false, values.grant ?? []);
   if (command === "pack" && !subject) return console.log(await pack());
   if (command === "check" && !subject) return console.log(`${(await check()).manifest.id} is ready to pack.`);
   throw new Failure(USAGE);

@@ -28,6 +28,10 @@ pub async fn run(
 ) -> Result<()> {
     let stop_requested = signals::stop_requested()?;
     let tls = tls_of(&settings.network).await?;
+    if let Some(folder) = &settings.tools_dir {
+        let followed = excerpta_assistant::follow_tools_folder(folder.clone()).await;
+        followed.with_context(|| format!("cannot read EXCERPTA_TOOLS_DIR, {}", folder.display()))?;
+    }
     let secret = storage::secret(settings)?;
     storage::with_database(settings, migrator, Purpose::Serve, async |database| {
         ensure!(

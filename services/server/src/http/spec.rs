@@ -29,6 +29,7 @@ use utoipa::openapi::{
         (name = "Generation", description = "Cards that the user's model drafts."),
         (name = "Conversations", description = "A member asks their model about the library."),
         (name = "Tools", description = "What a model can call, and each member's switches. MCP clients call them at `/mcp`."),
+        (name = "Custom tools", description = "Tools that are one file of TypeScript, and run in a sandbox."),
         (name = "Plugin tools", description = "A plugin offers tools, and answers their calls."),
         (name = "Models", description = "Each member's AI models, and the plugins' quotas on them."),
         (name = "Accounts", description = "Signing up and signing in."),
@@ -57,12 +58,12 @@ const TOKENS: [(&str, &str); 3] = [
 
 /// The operations that the storage quota can refuse.
 #[rustfmt::skip]
-const STORING: [&str; 24] = [
+const STORING: [&str; 26] = [
     "replaceSource", "patchSource", "stagePage", "commitReplacement", "undoSync", "putStorage", "runAction",
     "createNote", "updateNote", "createDeck", "createCard", "createCards", "updateCard",
     "openCardSession", "saveCardInSession", "generateAndSaveCards", "importFile",
     "createConversation", "sendMessage", "registerToolGroup", "addToolServer", "putRendererModule", "switchTool",
-    "switchToolGroup",
+    "switchToolGroup", "installTool", "createPlaygroundEntry",
 ];
 
 pub fn frame() -> OpenApi {
@@ -112,7 +113,7 @@ fn complete_operation(operation: &mut Operation) {
     let uses_database = operation.operation_id.as_deref() != Some("checkLiveness");
 
     let small_limit = format!(
-        "`body_too_large`: more than {} KiB once decoded, or {} MiB where it is a note, a card or a passage.",
+        "`body_too_large`: more than {} KiB once decoded, or {} MiB where it is a note, a card, a passage or a tool.",
         MAX_SMALL_BYTES >> 10,
         MAX_FORM_BYTES >> 20,
     );

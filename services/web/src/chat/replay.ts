@@ -80,9 +80,17 @@ export function replay(events: Logged[]): Replay {
 /** Markdown in which each citation is a numbered link. One that names no excerpt is dropped, as is one half written. */
 export function withCitations(text: string, cites: string[]): string {
   const numbered: string[] = [];
-  return text.replace(/ ?\[\[([\w-]{36})\]\]|\[\[[\da-f-]{0,36}\]?$/g, (_, cited: string) => {
+  const link = (cited: string): string => {
     if (!cites.includes(cited)) return "";
     if (!numbered.includes(cited)) numbered.push(cited);
     return `\u2060[${numbered.indexOf(cited) + 1}](excerpt:${cited})`;
-  });
+  };
+  return text.replace(/\[\[([\da-f-]{0,36}|[\da-f-]{36}\])$/, "").replace(
+    / ?\[\[[^[\]]*\]\]/g,
+    (citation) =>
+      citation
+        .match(/[\da-f-]{36}/g)
+        ?.map(link)
+        .join("") ?? citation,
+  );
 }

@@ -1,7 +1,8 @@
 import { useMemo, useState } from "react";
-import { client } from "../api/client";
+import { ApiError, client } from "../api/client";
 import { type Pages, refresh, usePages } from "../api/queries";
 import { readEvents, useStream } from "../api/streams";
+import { report } from "../ui/action";
 import { inOrder, type Logged } from "./replay";
 
 /** The pages of the history that were read, and all that has come since the first of them. */
@@ -16,11 +17,12 @@ export function useEvents(id: string): { events: Logged[]; pages: Pages<Logged> 
     let after = start;
     return async (signal: AbortSignal) => {
       const params = { path: { id }, query: { after } };
-      const { data } = await client.GET("/v1/conversations/{id}/stream", {
+      const { data, error } = await client.GET("/v1/conversations/{id}/stream", {
         params,
         parseAs: "stream",
         signal,
       });
+      if (error && [404, 429].includes(error.status)) report(new ApiError(error));
       await readEvents(data, (news: Logged[]) => {
         after = news.at(-1)?.number ?? after;
         if (news.length > 0) setLive((earlier) => [...earlier, ...news]);

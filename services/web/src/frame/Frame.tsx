@@ -1,20 +1,29 @@
-import runtime from "virtual:frame-runtime";
-import { type ReactNode, useEffect, useState } from "react";
+import "./frame.css";
+import { type ReactNode, use, useEffect, useState } from "react";
 import { siteUrl } from "../api/site";
 import type { Drawing, Report } from "./messages";
+
+const RUNTIMES = {
+  plugin: () => import("virtual:frame/pluginRuntime"),
+  tool: () => import("virtual:frame/toolRuntime"),
+};
+const loading: Record<string, Promise<{ default: string }>> = {};
 
 const TALLEST = 900;
 const PATIENCE_MS = 5000;
 
 interface Props {
+  kind: keyof typeof RUNTIMES;
   title: string;
   drawing: Drawing;
   /** Shown if the module fails or asks for it. */
   fallback: ReactNode;
 }
 
-/** Draws with code that is not ours. It has no cookie, no network and no way into the page. */
-export default function Frame({ title, drawing, fallback }: Props): ReactNode {
+/** Draws with code that is not ours. It has no cookie, no network and no way into the page. It suspends. */
+export function Frame({ kind, title, drawing, fallback }: Props): ReactNode {
+  loading[kind] ??= RUNTIMES[kind]();
+  const runtime = use(loading[kind]).default;
   const [port, setPort] = useState<MessagePort>();
   const [{ height, showsDefault, hasFailed }, setReport] = useState<Report>({});
   useEffect(() => port?.postMessage(drawing), [port, drawing]);

@@ -1,7 +1,7 @@
 // What the page and the sandboxed frame tell each other.
 
 export interface Drawing {
-  /** A module in CommonJS. */
+  /** A plugin's module in CommonJS, or a custom tool's code. */
   source: string;
   props: {
     execution: { toolName: string; content: string };

@@ -1,4 +1,5 @@
-declare module "virtual:frame-runtime" {
+/** That module of this folder, bundled as one script. */
+declare module "virtual:frame/*" {
   const source: string;
   export default source;
 }

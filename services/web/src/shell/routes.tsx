@@ -47,6 +47,7 @@ const views: RouteObject[] = [
   view("settings/members", () => import("../settings/Members"), "Members"),
   view("settings/ai", () => import("../settings/Models"), "Models"),
   view("settings/tools", () => import("../tools/Tools"), "Tools"),
+  view("playground", () => import("../playground/Playground"), "Playground"),
   view("settings/audit", () => import("../settings/AuditLog"), "AuditLog"),
   { path: "*", Component: NoPage },
 ];

@@ -1,17 +1,20 @@
 import "./tools.css";
+import { Code } from "lucide-react";
 import type { ReactNode } from "react";
 import { call, type Schemas } from "../api/client";
+import { placeOf } from "../chat/cards/CustomCard";
 import { toolNames } from "../chat/words";
 import { dotted, moment } from "../language/format";
+import { language } from "../language/words";
 import { useAction } from "../ui/action";
-import { Button } from "../ui/Button";
+import { Button, LinkButton } from "../ui/Button";
 import { confirm } from "../ui/Confirm";
 import { DialogButton } from "../ui/DialogButton";
 import { Form, optionsOf } from "../ui/Form";
 import { Notice, Row, Section } from "../ui/Page";
 import { common } from "../ui/words";
 import { ServerFields, serverIn } from "./ServerFields";
-import { states, t } from "./words";
+import { places, states, t } from "./words";
 
 type ToolGroup = Schemas["ToolGroup"];
 
@@ -20,10 +23,11 @@ const BADGES = { connected: "good", disconnected: "", failed: "bad" };
 export function Group({ group }: { group: ToolGroup }): ReactNode {
   const { id, kind, state, enabled, pluginName, log } = group;
   const isBuiltIn = kind === "built_in";
-  const title = isBuiltIn ? t.builtIn : group.name;
+  const [place, isRemote] = [placeOf(id), kind === "plugin" || kind === "server"];
+  const title = place ? places[place] : isBuiltIn ? t.builtIn : group.name;
   const actions = (
     <>
-      {!isBuiltIn && <span className={`badge ${BADGES[state]}`}>{states[state]}</span>}
+      {isRemote && <span className={`badge ${BADGES[state]}`}>{states[state]}</span>}
       <Switch
         label={t.use(title)}
         isOn={enabled}
@@ -31,11 +35,17 @@ export function Group({ group }: { group: ToolGroup }): ReactNode {
       />
     </>
   );
-  const origin = !isBuiltIn && (pluginName ? t.from(pluginName) : t.ownServer);
+  const origin = isRemote && (pluginName ? t.from(pluginName) : t.ownServer);
   return (
     <Section title={title} text={dotted(origin, group.url, group.description)} actions={actions}>
       {state === "disconnected" && <Notice>{t.disconnectedText}</Notice>}
       {state === "failed" && log.length > 0 && <Notice warning>{log.at(-1)?.message}</Notice>}
+      {place &&
+        log.map(({ message }) => (
+          <Notice key={message} warning>
+            {message}
+          </Notice>
+        ))}
       <ul className="rows">
         {enabled && group.tools.map((tool) => <ToolRow key={tool.name} group={group} tool={tool} />)}
       </ul>
@@ -80,11 +90,20 @@ function ToolRow({ group, tool }: { group: ToolGroup; tool: ToolGroup["tools"][n
       text={
         group.kind !== "built_in" && (
           <span className="two-lines" title={tool.description}>
-            {tool.description}
+            {(language !== "en" && tool.chineseDescription) || tool.description}
           </span>
         )
       }
     >
+      {tool.isShadowed && <span className="badge warning">{t.shadowed}</span>}
+      {(group.id === "workspace" || group.id === "user") && (
+        <LinkButton
+          kind="quiet"
+          icon={Code}
+          label={t.open(name)}
+          to={`/playground?place=${group.id}&name=${tool.name}`}
+        />
+      )}
       {tool.enabled && !tool.onlyReads && (
         <select
           className={tool.alwaysAllowed ? "filter set" : "filter"}

@@ -1,10 +1,11 @@
 import { useSuspenseQuery } from "@tanstack/react-query";
-import { Plus } from "lucide-react";
+import { Code, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { call } from "../api/client";
 import { list, useList, useRead } from "../api/queries";
 import { Tokens } from "../plugins/Tokens";
 import { Settings } from "../settings/Settings";
+import { LinkButton } from "../ui/Button";
 import { Copyable } from "../ui/Copyable";
 import { DialogButton } from "../ui/DialogButton";
 import { Form, Input, optionsOf, Select } from "../ui/Form";
@@ -27,6 +28,9 @@ export function Tools(): ReactNode {
         <Group key={group.id} group={group} />
       ))}
       <div className="cluster">
+        <LinkButton icon={Code} to="/playground">
+          {t.writeTool}
+        </LinkButton>
         <DialogButton icon={Plus} text={t.addServer}>
           {(close) => (
             <Form submit={t.add} action={(typed) => add(typed).then(close)} onCancel={close}>

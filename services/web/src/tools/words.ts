@@ -12,6 +12,9 @@ export const t = words({
   asksFirst: ["Asks first", "先询问"],
   alwaysAllowed: ["Always allowed", "始终允许"],
   confirmation: (name: string) => [`Confirmation of ${name}`, `${name} 的确认方式`],
+  writeTool: ["Write a tool", "编写工具"],
+  open: (name: string) => [`Open ${name} in the playground`, `在调试台中打开 ${name}`],
+  shadowed: ["Hidden by one above", "被上方的同名工具覆盖"],
   log: ["Log", "日志"],
   reconnect: ["Reconnect", "重新连接"],
   disconnectedText: ["Its tools are away until the plugin runs again.", "插件重新运行后，这些工具才可用。"],
@@ -43,6 +46,12 @@ export const t = words({
   read: ["Only read", "只读"],
   write: ["Also write, and call plugins and servers", "还可写入，并调用插件和服务器"],
   configuration: ["For a client’s settings", "客户端配置"],
+});
+
+export const places = words({
+  site: ["This site’s tools", "本站的工具"],
+  workspace: ["This workspace’s tools", "此工作区的工具"],
+  user: ["Your own tools", "你自己的工具"],
 });
 
 export const states = words({

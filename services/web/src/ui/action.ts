@@ -1,6 +1,7 @@
 import { useRef, useState } from "react";
+import { ApiError } from "../api/client";
 import { refresh } from "../api/queries";
-import { explain } from "./Failure";
+import { explain, explainRule } from "./Failure";
 import { dismissError, toast } from "./Toast";
 
 export type Work = () => unknown;
@@ -11,7 +12,10 @@ interface Options {
   refreshes?: boolean;
 }
 
-export const report = (error: unknown): void => toast(explain(error), { isError: true });
+export function report(error: unknown): void {
+  const rule = error instanceof ApiError && error.problem.errors?.[0]?.detail;
+  toast(rule ? `${explain(error)} (${explainRule(rule)})` : explain(error), { isError: true });
+}
 
 /** Runs what the user asked for, once at a time, and then shows its effect. */
 export function useAction({

@@ -4,6 +4,7 @@ import type { Schemas } from "../../api/client";
 import { Button } from "../../ui/Button";
 import type { CallNode } from "../replay";
 import { statuses, t, toolNames } from "../words";
+import { CustomCard, placeOf } from "./CustomCard";
 import { Generic, indented, parsed } from "./Generic";
 import { PluginCard } from "./PluginCard";
 import { type Actions, RENDERERS } from "./renderers";
@@ -65,6 +66,18 @@ function Body({ id, node, actions }: Props): ReactNode {
     );
   }
   const generic = <Generic node={node} />;
+  const place = placeOf(call.tool?.groupId);
+  if (place && call.tool && !result?.isError) {
+    return (
+      <CustomCard
+        place={place}
+        name={call.tool.name}
+        input={call.arguments}
+        result={result?.render?.data}
+        fallback={generic}
+      />
+    );
+  }
   if (!result || result.isError || !call.tool) return generic;
   if (call.tool.groupId !== BUILT_IN)
     return <PluginCard tool={call.tool} input={call.arguments} result={result} fallback={generic} />;

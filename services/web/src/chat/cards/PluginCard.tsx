@@ -1,11 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import { lazy, type ReactNode, Suspense, useMemo } from "react";
+import { type ReactNode, Suspense, useMemo } from "react";
 import type { Schemas } from "../../api/client";
 import { list, read } from "../../api/queries";
+import { Frame } from "../../frame/Frame";
 import { useIsDark } from "../../shell/theme";
 import { parsed } from "./Generic";
-
-const Frame = lazy(() => import("../../frame/Frame"));
 
 interface Props {
   tool: Schemas["CalledTool"];
@@ -44,7 +43,13 @@ export function PluginCard({ tool, input, result, fallback }: Props): ReactNode 
   if (!pluginId || !drawing) return fallback;
   return (
     <Suspense fallback={fallback}>
-      <Frame key={source} title={`${tool.owner}: ${tool.name}`} drawing={drawing} fallback={fallback} />
+      <Frame
+        key={source}
+        kind="plugin"
+        title={`${tool.owner}: ${tool.name}`}
+        drawing={drawing}
+        fallback={fallback}
+      />
     </Suspense>
   );
 }

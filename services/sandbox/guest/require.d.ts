@@ -1,0 +1,1 @@
+declare function require(name: string): Record<string, unknown>;
