@@ -59,6 +59,7 @@ pub async fn set(
     if enabled != Some(false) && allowed_version != Some(None) {
         caller.tenant().reserve(&mut connection, BYTES_OF_A_ROW).await?;
     }
+    let (sets_version, version) = (allowed_version.is_some(), allowed_version.flatten());
     sqlx::query!(
         "insert into tool_choices as stored (workspace_id, user_id, group_id, tool, enabled, allowed_version)
          select workspace_id, user_id, $3, $4, coalesce($5, true), $7 from members where workspace_id = $1 and user_id = $2
@@ -69,8 +70,8 @@ pub async fn set(
         group_id,
         tool,
         enabled,
-        allowed_version.is_some(),
-        allowed_version.flatten(),
+        sets_version,
+        version,
     )
     .execute(&mut *connection)
     .await?;
