@@ -32,6 +32,8 @@ fn a_run_fills_in_defaults_checks_arguments_and_gives_its_logs() {
         json!({"status": "success", "result": ["usual", null, "\u{fffd}"], "logs": logs})
     );
     assert_eq!(run(&member, "", "undefined").get("result"), Some(&Value::Null));
+    assert!(send(&member, &tool_source("trial", "", "({z: 1, a: 2})")).text().contains(r#"{"z":1,"a":2}"#));
+    assert_ends(&run(&member, "", "{ throw {why: new Set([1])} }"), "error", r#"{"why":[1]}"#);
     let wrong = json!({"source": tool_source("trial", "", "text"), "args": {"text": 1}});
     assert_ends(&member.post("/v1/tools/run", wrong).ok(), "error", "at text");
     assert_ends(&run(&member, "", "{\n\nthrow new Error('No.') }"), "error", "Error: No. (line 8)");
@@ -203,6 +205,19 @@ fn fetch_goes_through_the_guarded_client_or_to_mocks() {
     assert_eq!(mocked(mocks)["result"], "mock");
     assert_ends(&mocked(json!([])), "error", "no mock answer");
     assert_eq!(model.requests().len(), 1);
+}
+
+#[test]
+fn bytes_go_out_and_come_back_as_they_are() {
+    let (member, model) = (SERVER.sign_up(), MODELS.script([Line::Says("学".repeat(1_300_000))]));
+    let result = format!(
+        "{{ const body = new TextEncoder().encode('{{\"model\":\"é\"}}'), headers = {{Authorization: 'key', 'Content-Type': 'application/json'}};
+            const answer = await fetch('{}/chat/completions', {{method: 'POST', body, headers}});
+            return [(await answer.clone().arrayBuffer()).byteLength > 3.9e6, (await answer.json()).choices[0].message.content.length]; }}",
+        model.base_url
+    );
+    assert_eq!(run(&member, "'net'", &result)["result"], json!([true, 1_300_000]));
+    assert_eq!(model.requests()[0]["body"]["model"], "é");
 }
 
 #[test]

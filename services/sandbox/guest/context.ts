@@ -8,7 +8,10 @@ type Query = { q?: string };
 const searching =
   (operation: string) =>
   ({ q = "", ...rest }: Query = {}): Promise<unknown> =>
-    call(operation, { query: q, ...rest });
+    call(operation, {
+      query: q,
+      ...Object.fromEntries(Object.entries(rest).filter(([, it]) => it !== null)),
+    });
 
 async function listDecks(cursor?: string): Promise<unknown[]> {
   const { items, nextCursor } = await call<{ items: unknown[]; nextCursor?: string }>("list_decks", {

@@ -1,12 +1,10 @@
-import { call } from "./host";
+import { call, worker } from "./host";
 
 interface Reply {
   status: number;
   statusText: string;
   headers: [string, string][];
-  /** One of the two: `base64` if the body is not UTF-8. */
-  text?: string;
-  base64?: string;
+  base64: string;
 }
 
 const REDIRECTS = 5;
@@ -19,25 +17,35 @@ function send(request: object, signal?: AbortSignal): Promise<Reply> {
   });
 }
 
+function responseOf(reply: Reply, whence: object): Response {
+  const text = async (): Promise<string> => worker.decode(reply.base64);
+  return Object.assign(new Response("", reply), whence, {
+    text,
+    json: async () => JSON.parse(await text()),
+    arrayBuffer: async () => Uint8Array.fromBase64(reply.base64).buffer,
+    clone: () => responseOf(reply, whence),
+  });
+}
+
 /** The service follows no redirect, so that it checks each address. */
 export async function fetch(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
   const request = new Request(input, init);
   let { url, method, headers } = request;
-  let body = await request.text();
+  const isBinary = init?.body instanceof ArrayBuffer || ArrayBuffer.isView(init?.body);
+  let body = isBinary
+    ? { base64: new Uint8Array(await request.arrayBuffer()).toBase64() }
+    : { text: await request.text() };
   for (let redirects = 0; redirects <= REDIRECTS; redirects++) {
     const reply = await send({ url, method, headers: [...headers], body }, request.signal);
     const location = reply.headers.find(([name]) => name === "location")?.[1];
     if (!location || ![301, 302, 303, 307, 308].includes(reply.status) || init?.redirect === "manual") {
-      const content = reply.text ?? Uint8Array.from(atob(reply.base64 ?? ""), (it) => it.charCodeAt(0));
-      const response = new Response(content, reply);
-      if (reply.text !== undefined)
-        response.arrayBuffer = async () => new TextEncoder().encode(reply.text).buffer as ArrayBuffer;
-      return Object.assign(response, { url, redirected: redirects > 0 });
+      return responseOf(reply, { url, redirected: redirects > 0 });
     }
+    if (init?.redirect === "error") throw new TypeError("The server redirected.");
     const next = new URL(location, url);
     // Any header may hold a key.
     if (next.origin !== new URL(url).origin) headers = new Headers();
-    if (reply.status < 307 && method !== "HEAD") [method, body] = ["GET", ""];
+    if (reply.status < 307 && method !== "HEAD") [method, body] = ["GET", { text: "" }];
     url = next.href;
   }
   throw new TypeError(`The server redirected over ${REDIRECTS} times.`);

@@ -1,19 +1,11 @@
 // What QuickJS lacks of a browser's globals. Those from packages are loaded when they are first used.
 
 import { fetch } from "./fetch";
-import { forget, report, request } from "./host";
+import { forget, report, request, show } from "./host";
 
 const LOG_LINES = 200;
 const LOG_LINE_LENGTH = 2000;
 let logged = 0;
-
-function show(value: unknown): string {
-  try {
-    return typeof value === "object" && !(value instanceof Error) ? JSON.stringify(value) : String(value);
-  } catch {
-    return String(value);
-  }
-}
 
 function logger(level: string): (...values: unknown[]) => void {
   return (...values) => {
@@ -29,7 +21,9 @@ function setTimeout(run: (...values: unknown[]) => void, ms?: number, ...values:
 
 Object.assign(globalThis, {
   self: globalThis,
-  console: Object.fromEntries(["log", "debug", "info", "warn", "error"].map((it) => [it, logger(it)])),
+  console: Object.fromEntries(
+    ["log", "debug", "info", "warn", "error", "table", "dir", "trace"].map((it) => [it, logger(it)]),
+  ),
   fetch,
   setTimeout,
   clearTimeout: forget,

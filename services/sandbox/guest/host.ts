@@ -3,14 +3,32 @@
 type Answer = { Ok?: unknown; Err?: string };
 
 const waiting = new Map<number, (answer: Answer) => void>();
-let [write, lastId] = [(_line: string): void => {}, 0];
+let lastId = 0;
 
-export function connect(send: (line: string) => void): void {
-  write = send;
-}
+/** The worker's own functions, once the job has come. */
+export const worker = {} as { send(line: string): void; decode(base64: string): string };
+
+export const toJson = (value: unknown): string =>
+  JSON.stringify(value, (_, part) => (typeof part === "string" ? part.toWellFormed() : part)) ?? "null";
 
 export function report(message: object): void {
-  write(JSON.stringify(message, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)));
+  worker.send(toJson(message));
+}
+
+function readable(_: string, part: unknown): unknown {
+  if (part instanceof Map || part instanceof Set) return [...part];
+  return part instanceof Error || typeof part === "bigint" ? String(part) : part;
+}
+
+/** For a person. */
+export function show(value: unknown): string {
+  try {
+    return typeof value === "object" && !(value instanceof Error)
+      ? JSON.stringify(value, readable)
+      : String(value);
+  } catch {
+    return String(value);
+  }
 }
 
 export function request(operation: string, input: unknown, then: (answer: Answer) => void): number {
@@ -51,6 +69,6 @@ export function settle(line: string): void {
 
 export function fail(error: unknown): void {
   // With no memory for an error, QuickJS throws null.
-  const message = error === null ? "InternalError: out of memory" : String(error);
+  const message = error === null ? "InternalError: out of memory" : show(error);
   report({ threw: { message: message.slice(0, 4000), stack: String((error as Error | null)?.stack) } });
 }

@@ -4,7 +4,7 @@ import "./globals";
 import * as z from "zod";
 import { context } from "./context";
 import { fetch } from "./fetch";
-import { connect, fail, report } from "./host";
+import { fail, report, toJson, worker } from "./host";
 
 export { isWaiting, settle } from "./host";
 
@@ -30,20 +30,29 @@ const LIBRARIES: Record<string, () => unknown> = {
   recharts: () => new Proxy({}, { get: () => () => null }),
 };
 
+function library(name: string): unknown {
+  if (!Object.hasOwn(LIBRARIES, name))
+    throw new Error(`Cannot require \`${name}\`. Package the tool to use others.`);
+  return LIBRARIES[name]?.();
+}
+
 async function run(evaluate: () => Module, json?: string): Promise<unknown> {
   const exports: { default?: Tool } = {};
-  await evaluate()(exports, (name) => LIBRARIES[name]?.());
+  await evaluate()(exports, library);
   const tool = exports.default;
   if (typeof tool?.execute !== "function")
     throw "The default export must be `toolHelper({name, description, inputSchema, execute})`.";
+  if ("parameters" in tool || "schema" in tool) throw "The schema of its arguments goes in `inputSchema`.";
   const schema = tool.inputSchema ?? tool.args ?? z.object({});
   if (!(schema instanceof z.ZodType)) throw "`inputSchema` must be a Zod schema, such as `z.object({})`.";
   if (json === undefined) {
+    const inputSchema = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
     return {
       name: tool.name,
       description: tool.description,
       permissions: tool.permissions ?? [],
-      inputSchema: z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }),
+      inputSchema,
+      fields: Object.keys(inputSchema.properties ?? {}),
       draws: Boolean(tool.ui ?? tool.renderToolDoing ?? tool.renderToolResult),
     };
   }
@@ -53,10 +62,15 @@ async function run(evaluate: () => Module, json?: string): Promise<unknown> {
 }
 
 /** Without arguments it describes the tool. */
-export function start(send: (line: string) => void, evaluate: () => Module, json?: string): Promise<void> {
-  connect(send);
+export function start(
+  send: typeof worker.send,
+  decode: typeof worker.decode,
+  evaluate: () => Module,
+  json?: string,
+): Promise<void> {
+  Object.assign(worker, { send, decode });
   return run(evaluate, json)
-    .then((result) => report({ returned: JSON.parse(JSON.stringify(result) ?? "null") }))
+    .then((result) => report({ returned: toJson(result) }))
     .catch(fail);
 }
 

@@ -26,7 +26,8 @@ pub enum Report {
         operation: String,
         input: Value,
     },
-    Returned(Value),
+    /// As JSON, whose keys so stay in their order.
+    Returned(String),
     Threw {
         message: String,
         stack: String,

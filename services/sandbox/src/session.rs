@@ -22,7 +22,7 @@ const OUTPUT_BYTES: u64 = 16 << 20;
 const RESULT_BYTES: usize = 1 << 20;
 const LOG_LINES: usize = 1000;
 const CALLS: usize = 2000;
-const CALLS_AT_ONCE: usize = 4;
+const CALLS_AT_ONCE: usize = 8;
 
 static READY: Mutex<Vec<Child>> = Mutex::new(Vec::new());
 
@@ -35,7 +35,8 @@ pub struct Run {
 }
 
 pub enum Ending {
-    Returned(Value),
+    /// Well-formed JSON.
+    Returned(String),
     Failed(String),
     TimedOut(String),
 }
@@ -126,17 +127,17 @@ impl Session<'_> {
                     calls += 1;
                     answering.push(answer(id, operation, input));
                 }
-                Ok(Report::Returned(result)) if line.len() <= RESULT_BYTES => {
-                    return Ending::Returned(result);
-                }
-                Ok(Report::Returned(_)) => {
+                Ok(Report::Returned(result)) if result.len() > RESULT_BYTES => {
                     return Ending::Failed(format!("The tool's result is over {} MiB.", RESULT_BYTES >> 20));
+                }
+                Ok(Report::Returned(result)) if serde_json::from_str::<Value>(&result).is_ok() => {
+                    return Ending::Returned(result);
                 }
                 Ok(Report::Threw { message, stack }) => return Ending::Failed(self.placed(message, &stack)),
                 Ok(Report::Stuck) => {
                     return Ending::TimedOut("The tool waits for a promise that nothing can settle.".into());
                 }
-                Err(_) => {
+                Ok(Report::Returned(_)) | Err(_) => {
                     return Ending::Failed(format!(
                         "The tool's output is nested too deeply, or over {} MiB.",
                         OUTPUT_BYTES >> 20

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use rquickjs::context::EvalOptions;
 use rquickjs::loader::bundle::{Bundle, ScaBundleData};
 use rquickjs::promise::PromiseState;
@@ -36,6 +37,12 @@ fn send(line: String) {
     writeln!(io::stdout(), "{line}").ok();
 }
 
+/// The text that these bytes are, as a browser reads an answer.
+fn decode(base64: String) -> String {
+    let bytes = BASE64_STANDARD.decode(base64).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into()
+}
+
 fn report(report: &Report) -> Result<()> {
     Ok(serde_json::to_string(report).map(send)?)
 }
@@ -60,7 +67,12 @@ fn do_job(context: &Ctx) -> Result<()> {
     };
     // The guest calls it, so that the guest reports what QuickJS finds wrong with the code.
     let evaluate = Function::new(context.clone(), move |context| evaluate(&context, &code))?;
-    let reported: Promise = start.call((Function::new(context.clone(), send)?, evaluate, arguments))?;
+    let reported: Promise = start.call((
+        Function::new(context.clone(), send)?,
+        Function::new(context.clone(), decode)?,
+        evaluate,
+        arguments,
+    ))?;
     loop {
         // A job fails, or the guest cannot report, only for want of memory.
         if context.drain_jobs().is_err() || reported.state() == PromiseState::Rejected {

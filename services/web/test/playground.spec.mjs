@@ -89,3 +89,19 @@ test("an installed tool draws its chart in a conversation, and can be opened and
   await expect(link(page, "Write a tool")).toBeVisible();
   await expect(page.getByText("Your own tools")).toBeHidden();
 });
+
+test("an uploaded tool has its fields in order, and a card that throws says why", async ({ page, user }) => {
+  await page.goto(`${user.url}/playground`);
+  const source = `import { z } from "zod";
+    export default { name: "odd", description: "Odd.", execute: (params) => params, ui: { Result() { throw new Error("No ink."); } },
+      args: z.object({ word: z.string().nullable(), kind: z.union([z.literal("a"), z.literal(2)]) }).refine(async () => true) };`;
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "odd.tsx", mimeType: "text/plain", buffer: Buffer.from(source) });
+  await field(page, "word").fill("hello");
+  await field(page, "kind").selectOption("2");
+  await button(page, "Run").click();
+  await expect(page.getByText('{ "word": "hello", "kind": 2 }')).toBeVisible();
+  await expect(page.getByText("Its card failed. Error: No ink.")).toBeVisible();
+  await expect(page.locator(".playground .field:visible label")).toHaveText(["word", "kind"]);
+});

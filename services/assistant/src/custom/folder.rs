@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use excerpta_foundation::{Error, Result};
 use uuid::Uuid;
@@ -11,8 +11,10 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Details, Installed, Place, loading};
 
-const EXTENSIONS: [&str; 4] = ["ts", "tsx", "js", "mjs"];
+const EXTENSIONS: [&str; 6] = ["ts", "tsx", "mts", "js", "jsx", "mjs"];
 const SCAN_INTERVAL: Duration = Duration::from_secs(1);
+/// A file may have failed only because the node was busy.
+const RETRY_INTERVAL: Duration = Duration::from_secs(60);
 
 static CURRENT: LazyLock<RwLock<Arc<Contents>>> = LazyLock::new(RwLock::default);
 
@@ -25,9 +27,27 @@ struct File {
     name: String,
     source: String,
     details: Result<Details, String>,
+    loaded_at: Instant,
 }
 
 impl File {
+    async fn load(name: String, source: String) -> Self {
+        let loaded =
+            loading::load(Uuid::nil(), &source, loading::TIME_LIMIT).await.and_then(loading::Load::usable);
+        let details = loaded
+            .map(|it| it.details.clone())
+            .map_err(|error| error.in_full().replacen("`/source` ", "", 1));
+        Self { name, source, details, loaded_at: Instant::now() }
+    }
+
+    fn unreadable(name: String, cause: String) -> Self {
+        Self { name, source: String::new(), details: Err(cause), loaded_at: Instant::now() }
+    }
+
+    fn still_holds_for(&self, source: &str) -> bool {
+        self.source == source && (self.details.is_ok() || self.loaded_at.elapsed() < RETRY_INTERVAL)
+    }
+
     fn version(&self) -> Uuid {
         Uuid::from_u128(xxh3_128(self.source.as_bytes()))
     }
@@ -79,11 +99,7 @@ pub async fn follow_tools_folder(path: PathBuf) -> std::io::Result<()> {
         loop {
             tokio::time::sleep(SCAN_INTERVAL).await;
             if scan(&path).await.is_err() {
-                publish(vec![File {
-                    name: "The folder".into(),
-                    source: String::new(),
-                    details: Err("it cannot be read.".into()),
-                }]);
+                publish(vec![File::unreadable("The folder".into(), "cannot be read.".into())]);
             }
         }
     });
@@ -99,26 +115,19 @@ async fn scan(folder: &Path) -> std::io::Result<()> {
         if name.starts_with('.') || name.ends_with(".d.ts") || !EXTENSIONS.contains(&extension.as_str()) {
             continue;
         }
-        let source = match tokio::fs::read_to_string(entry.path()).await {
-            Ok(source) => source,
-            Err(error) => {
-                files.push(File { name, source: String::new(), details: Err(format!("{error}.")) });
-                continue;
+        files.push(match tokio::fs::read_to_string(entry.path()).await {
+            Ok(source) => {
+                match known.0.iter().find(|file| file.name == name && file.still_holds_for(&source)) {
+                    Some(unchanged) => unchanged.clone(),
+                    None => File::load(name, source).await,
+                }
             }
-        };
-        let details = match known.0.iter().find(|file| file.name == name && file.source == source) {
-            Some(unchanged) => unchanged.details.clone(),
-            None => details_of(&source).await.map_err(|error| error.in_full()),
-        };
-        files.push(File { name, source, details });
+            Err(error) => File::unreadable(name, format!("cannot be read as UTF-8 text ({error}).")),
+        });
     }
     files.sort_by(|first, second| first.name.cmp(&second.name));
     publish(files);
     Ok(())
-}
-
-async fn details_of(source: &str) -> Result<Details> {
-    Ok(loading::load(Uuid::nil(), source, loading::TIME_LIMIT).await?.usable()?.details.clone())
 }
 
 fn publish(files: Vec<File>) {

@@ -74,8 +74,9 @@ impl Host<'_> {
         let tool = built_in::named(name).ok_or_else(|| Error::not_found("operation"))?;
         // A card may have more than a model is told of, and its operation checks it.
         if !tool.writes {
-            schema::check(&tool.validator, arguments)
-                .map_err(|cause| Error::unprocessable("validation_failed", cause))?;
+            schema::check(&tool.validator, arguments).map_err(|cause| {
+                Error::unprocessable("validation_failed", format!("In `{name}`: {cause}"))
+            })?;
         }
         let caller = &self.context.caller;
         match name {

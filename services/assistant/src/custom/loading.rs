@@ -1,7 +1,7 @@
 //! Compiles a source and asks it what it is, once on each node.
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use excerpta_foundation::body::parse_valid;
@@ -56,21 +56,26 @@ impl Validate for Details {
     }
 }
 
+fn cache() -> MutexGuard<'static, Cache> {
+    CACHE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn cached(workspace_id: Uuid, source: &str) -> Option<Arc<Loaded>> {
+    cache().0.get(&(workspace_id, source.to_owned())).cloned()
+}
+
 /// A source that does not compile is an error at `/source`.
 pub async fn load(workspace_id: Uuid, source: &str, time: Duration) -> Result<Load> {
-    let (key, cache) =
-        ((workspace_id, source.to_owned()), || CACHE.lock().unwrap_or_else(PoisonError::into_inner));
-    if let Some(loaded) = cache().0.get(&key) {
-        return Ok(Load::Tool(loaded.clone()));
+    if let Some(loaded) = cached(workspace_id, source) {
+        return Ok(Load::Tool(loaded));
     }
     let (compiled, run) =
         excerpta_sandbox::load(source, time).await.map_err(anyhow::Error::from)?.map_err(refusal)?;
     let (Some(compiled), Ending::Returned(details)) = (compiled, &run.ending) else {
         return Ok(Load::Broken(run));
     };
-    let details = details.to_string();
     let bytes = source.len() + compiled.code.len() + details.len() + 1000;
-    let details = match read_details(&details) {
+    let details = match read_details(details) {
         Ok(details) => details,
         Err(cause) => return Ok(Load::Broken(Run { ending: Ending::Failed(cause), ..run })),
     };
@@ -79,7 +84,7 @@ pub async fn load(workspace_id: Uuid, source: &str, time: Duration) -> Result<Lo
         *cache = Cache::default();
     }
     cache.1 += bytes;
-    cache.0.insert(key, loaded.clone());
+    cache.0.insert((workspace_id, source.to_owned()), loaded.clone());
     Ok(Load::Tool(loaded))
 }
 

@@ -73,6 +73,8 @@ pub struct Details {
     pub description: Description,
     #[schema(value_type = std::collections::HashMap<String, Value>)]
     pub input_schema: Object,
+    /// The schema's properties, in the order that they were written.
+    pub fields: Vec<String>,
     /// Those that it declares.
     pub permissions: Vec<ToolPermission>,
     /// It draws its own card.
@@ -152,8 +154,9 @@ pub async fn call(context: &Context, tool: &Installed, arguments: &Value, time: 
     let folder = files::folder_of(&tool.place.group_id(), &tool.details.name);
     let host = Host { context, granted: &tool.granted, folder, mocks: None };
     Ok(match host.run(&loaded, arguments, time).await?.ending {
-        Ending::Returned(data) => {
-            let content = data.as_str().map_or_else(|| data.to_string(), String::from);
+        Ending::Returned(json) => {
+            let data: Value = serde_json::from_str(&json).map_err(anyhow::Error::from)?;
+            let content = data.as_str().map_or(json, String::from);
             Outcome { render: Some(Render { version: 1, data }), ..Outcome::text(content) }
         }
         Ending::Failed(cause) | Ending::TimedOut(cause) => Outcome::error(cause),

@@ -13,16 +13,29 @@ use url::Url;
 use utoipa::ToSchema;
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(60), answer_bytes: 4 << 20 };
-/// With these a tool could have one request taken for another.
-const NOT_FOR_TOOLS: [HeaderName; 5] =
-    [header::HOST, header::CONTENT_LENGTH, header::TRANSFER_ENCODING, header::CONNECTION, header::UPGRADE];
+/// With these a tool could have one request taken for another, or get an answer that nothing inflates.
+const NOT_FOR_TOOLS: [HeaderName; 6] = [
+    header::ACCEPT_ENCODING,
+    header::HOST,
+    header::CONTENT_LENGTH,
+    header::TRANSFER_ENCODING,
+    header::CONNECTION,
+    header::UPGRADE,
+];
 
 #[derive(Deserialize)]
 pub struct Request {
     url: String,
     method: String,
     headers: Vec<(String, String)>,
-    body: String,
+    body: Body,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Body {
+    Text(String),
+    Base64(String),
 }
 
 /// Test data for the requests whose URL starts with `url`.
@@ -63,15 +76,18 @@ pub async fn fetch(app: &App, request: Request, mocks: Option<&[Mock]>) -> Resul
             headers.try_append(name, value).map_err(|_| failed("it has too many headers"))?;
         }
     }
-    let arriving =
-        app.outbound().send(method, &url, headers, request.body, &LIMITS).await.map_err(explain)?;
+    let body = match request.body {
+        Body::Text(text) => text.into_bytes(),
+        Body::Base64(text) => BASE64_STANDARD.decode(text).map_err(failed)?,
+    };
+    let arriving = app.outbound().send(method, &url, headers, body, &LIMITS).await.map_err(explain)?;
     let headers = arriving
         .headers()
         .iter()
         .map(|(name, value)| json!([name.as_str(), String::from_utf8_lossy(value.as_bytes())]))
         .collect();
     let reply = arriving.whole().await.map_err(explain)?;
-    Ok(answer(reply.status, headers, reply.body))
+    Ok(answer(reply.status, headers, &reply.body))
 }
 
 fn mocked(mocks: &[Mock], url: &str) -> Result<Value> {
@@ -82,13 +98,11 @@ fn mocked(mocks: &[Mock], url: &str) -> Result<Value> {
         .as_str()
         .map_or_else(|| ("application/json", mock.body.to_string()), |text| ("text/plain", text.into()));
     let status = mock.status.and_then(|status| StatusCode::from_u16(status).ok()).unwrap_or_default();
-    Ok(answer(status, json!([["content-type", kind]]), body.into_bytes()))
+    Ok(answer(status, json!([["content-type", kind]]), body.as_bytes()))
 }
 
-fn answer(status: StatusCode, headers: Value, body: Vec<u8>) -> Value {
-    let (field, body) = String::from_utf8(body)
-        .map_or_else(|bytes| ("base64", BASE64_STANDARD.encode(bytes.as_bytes())), |text| ("text", text));
-    json!({"status": status.as_u16(), "statusText": status.canonical_reason().unwrap_or_default(), "headers": headers, field: body})
+fn answer(status: StatusCode, headers: Value, body: &[u8]) -> Value {
+    json!({"status": status.as_u16(), "statusText": status.canonical_reason().unwrap_or_default(), "headers": headers, "base64": BASE64_STANDARD.encode(body)})
 }
 
 fn explain(failure: Failure) -> Error {

@@ -41,7 +41,7 @@ impl Validate for SourceToInspect {
 
 #[derive(Serialize, ToSchema)]
 #[schema(examples(json!({"details": {
-    "name": "shout", "description": "Shouts.", "inputSchema": {"type": "object"}, "permissions": [], "draws": false,
+    "name": "shout", "description": "Shouts.", "inputSchema": {"type": "object"}, "fields": [], "permissions": [], "draws": false,
 }, "code": null})))]
 pub struct InspectedTool {
     details: Details,
@@ -51,7 +51,8 @@ pub struct InspectedTool {
 }
 
 async fn inspected(caller: &Caller, source: &str) -> Result<InspectedTool> {
-    let _slots = custom::take_slots(caller)?;
+    let needs_worker = loading::cached(caller.workspace_id(), source).is_none();
+    let _slots = needs_worker.then(|| custom::take_slots(caller)).transpose()?;
     let loaded = loading::load(caller.workspace_id(), source, TIME_LIMIT).await?.usable()?;
     Ok(InspectedTool {
         details: loaded.details.clone(),
@@ -92,7 +93,7 @@ impl Validate for NewCustomTool {
 
 #[derive(Serialize, ToSchema)]
 #[schema(examples(json!({"details": {
-    "name": "shout", "description": "Shouts.", "inputSchema": {"type": "object"}, "permissions": [], "draws": false,
+    "name": "shout", "description": "Shouts.", "inputSchema": {"type": "object"}, "fields": [], "permissions": [], "draws": false,
 }, "code": null, "place": "user", "granted": [], "source": EXAMPLE})))]
 pub struct CustomTool {
     #[serde(flatten)]

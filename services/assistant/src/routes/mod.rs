@@ -3,6 +3,7 @@
 mod client_tokens;
 mod conversations;
 mod custom_tools;
+mod group_view;
 mod playground;
 mod plugin_tools;
 mod renderers;

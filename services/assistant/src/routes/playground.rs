@@ -15,7 +15,8 @@ use excerpta_foundation::write::Lock;
 use excerpta_foundation::{Error, Result, text_rules};
 use excerpta_sandbox::{Ending, Run};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -32,6 +33,7 @@ const USUAL_MS: u32 = 30_000;
 const MAX_MS: u32 = 60_000;
 /// Of runs, and of presets.
 const KEPT_ENTRIES: i64 = 50;
+const MAX_ENTRY_BYTES: usize = 64 << 10;
 
 text_rules! {
     /// A preset's name, or how a run ended.
@@ -77,7 +79,8 @@ pub struct ToolRun {
     status: ToolRunStatus,
     /// With `success`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    result: Option<Value>,
+    #[schema(value_type = Option<Value>)]
+    result: Option<Box<RawValue>>,
     /// Otherwise.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -103,7 +106,7 @@ struct ToolRunLine {
 impl From<Run> for ToolRun {
     fn from(Run { ending, logs }: Run) -> Self {
         let (status, result, error) = match ending {
-            Ending::Returned(result) => (ToolRunStatus::Success, Some(result), None),
+            Ending::Returned(result) => (ToolRunStatus::Success, RawValue::from_string(result).ok(), None),
             Ending::Failed(cause) => (ToolRunStatus::Error, None, Some(cause)),
             Ending::TimedOut(cause) => (ToolRunStatus::Timeout, None, Some(cause)),
         };
@@ -177,6 +180,9 @@ pub struct NewPlaygroundEntry {
 impl Validate for NewPlaygroundEntry {
     fn validate(&self, violations: &mut Violations) {
         violations.check("/toolName", ToolName::RULE.check(&self.tool_name));
+        if json!(self).to_string().len() > MAX_ENTRY_BYTES {
+            violations.add("", format!("must be at most {} KiB", MAX_ENTRY_BYTES >> 10));
+        }
         violations.check("/label", EntryLabel::RULE.check(&self.label));
         violations.check("/source", ToolSource::RULE.check_optional(self.source.as_deref()));
     }
@@ -196,7 +202,7 @@ pub struct PlaygroundEntry {
 
 /// Keep a run or a preset
 ///
-/// No other member sees it. The last 50 runs are kept.
+/// No other member sees it. It may be 64 KiB, and the last 50 runs are kept.
 #[utoipa::path(
     post, path = "/v1/playground-entries", operation_id = "createPlaygroundEntry", tag = "Custom tools",
     security(("userToken" = ["viewer"])), request_body = NewPlaygroundEntry,

@@ -96,7 +96,7 @@ impl Outbound {
         method: Method,
         url: &Url,
         headers: HeaderMap,
-        body: String,
+        body: Vec<u8>,
         limits: &Limits,
     ) -> Result<Arriving, Failure> {
         let request =

@@ -33,7 +33,8 @@ async function checkPackage(): Promise<string> {
     throw new Failure(
       "A packaged tool needs a package-lock.json. `npm install --ignore-scripts` writes one.",
     );
-  const entry = fields.main ?? "tool.tsx";
+  // `npm init` names a `main` that is not there.
+  const entry = existsSync(fields.main ?? "") ? fields.main : "tool.tsx";
   if (!existsSync(entry))
     throw new Failure(`The tool's entry, ${entry}, is missing. \`main\` names another.`);
   return entry;

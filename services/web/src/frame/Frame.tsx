@@ -18,10 +18,12 @@ interface Props {
   drawing: Drawing;
   /** Shown if the module fails or asks for it. */
   fallback: ReactNode;
+  /** In its place after a failure, for an author. */
+  explain?(cause: string): ReactNode;
 }
 
 /** Draws with code that is not ours. It has no cookie, no network and no way into the page. It suspends. */
-export function Frame({ kind, title, drawing, fallback }: Props): ReactNode {
+export function Frame({ kind, title, drawing, fallback, explain }: Props): ReactNode {
   loading[kind] ??= RUNTIMES[kind]();
   const runtime = use(loading[kind]).default;
   const [port, setPort] = useState<MessagePort>();
@@ -48,7 +50,7 @@ export function Frame({ kind, title, drawing, fallback }: Props): ReactNode {
     setPort(port1);
   }
 
-  if (hasFailed) return fallback;
+  if (hasFailed) return explain?.(typeof hasFailed === "string" ? hasFailed : "") ?? fallback;
   return (
     <>
       <iframe

@@ -9,10 +9,11 @@ interface Props {
   /** Undefined while it runs. */
   result: unknown;
   fallback: ReactNode;
+  explain?(cause: string): ReactNode;
 }
 
 /** A custom tool's own card. */
-export function ToolFrame({ toolName, code, params, result, fallback }: Props): ReactNode {
+export function ToolFrame({ toolName, code, params, result, fallback, explain }: Props): ReactNode {
   const isDark = useIsDark();
   const drawing = useMemo(
     () => ({
@@ -23,7 +24,7 @@ export function ToolFrame({ toolName, code, params, result, fallback }: Props): 
   );
   return (
     <Suspense fallback={fallback}>
-      <Frame key={code} kind="tool" title={toolName} drawing={drawing} fallback={fallback} />
+      <Frame key={code} kind="tool" title={toolName} {...{ drawing, fallback, explain }} />
     </Suspense>
   );
 }

@@ -16,7 +16,7 @@ const report = (message: Report): void => port.postMessage(message);
 function fail(error: unknown): void {
   // For its author.
   console.warn("The card failed.", error);
-  report({ hasFailed: true });
+  report({ hasFailed: String(error) });
 }
 
 /** A `require` of React, and of these. */

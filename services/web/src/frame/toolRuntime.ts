@@ -21,6 +21,15 @@ const tools = {
   simpleFetch: (): Promise<never> => Promise.reject(new Error("A card has no network.")),
 };
 
+function withDefaults(schema: z.ZodType | undefined, params: unknown): unknown {
+  try {
+    return schema?.parse(params) ?? params;
+  } catch {
+    // It may have an async check.
+    return params;
+  }
+}
+
 drawWith(async ({ source }) => {
   const exports = {} as { default: Tool };
   const run = new Function(`return async (exports, require) => {${source}\n}`)();
@@ -32,7 +41,7 @@ drawWith(async ({ source }) => {
   const Result = ({ data, parsedInput, execution, isDark, renderDefault }: Props): ReactNode =>
     result ? result(data, parsedInput, { toolName: execution.toolName, isDark }) : renderDefault();
   return (props) => {
-    const parsedInput = (inputSchema ?? args)?.safeParse(props.parsedInput).data ?? props.parsedInput;
+    const parsedInput = withDefaults(inputSchema ?? args, props.parsedInput);
     return createElement(props.data === undefined ? Doing : Result, { ...props, parsedInput });
   };
 });

@@ -4,7 +4,7 @@ import type { Schemas } from "../api/client";
 import { ToolFrame } from "../frame/ToolFrame";
 import { Button } from "../ui/Button";
 import { Copyable } from "../ui/Copyable";
-import { Loading, Section } from "../ui/Page";
+import { Loading, Notice, Section } from "../ui/Page";
 import type { Args } from "./fields";
 import { statuses, t } from "./words";
 
@@ -48,6 +48,7 @@ export function Outcome({ trial: { tool, args, run } }: { trial: Trial }): React
           params={args}
           result={run?.result}
           fallback={null}
+          explain={(cause) => <Notice warning>{t.cardFailed(cause)}</Notice>}
         />
       )}
       {!run && <Loading />}

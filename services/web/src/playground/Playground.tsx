@@ -58,6 +58,7 @@ function Workbench({ opened }: { opened?: Schemas["CustomTool"] }): ReactNode {
   }
 
   async function run(args: Args, text = source): Promise<void> {
+    setTrial(undefined);
     const settings = settingsIn(formIn(holder));
     const begun = { at: Date.now(), args, tool: await inspect(text) };
     setTrial(begun);
@@ -110,7 +111,7 @@ function Workbench({ opened }: { opened?: Schemas["CustomTool"] }): ReactNode {
       <input
         ref={picker}
         type="file"
-        accept=".ts,.tsx,.js,.mjs"
+        accept=".ts,.tsx,.mts,.js,.jsx,.mjs"
         hidden
         onChange={async ({ target }) => {
           const text = await target.files?.[0]?.text();
@@ -135,12 +136,7 @@ function Workbench({ opened }: { opened?: Schemas["CustomTool"] }): ReactNode {
     <Page title={t.title} back={{ to: "/settings/tools", label: t.tools }} actions={actions} wide>
       <div className="playground">
         <div className="stack">
-          <Editor
-            source={source}
-            fields={fieldsOf(tool?.details.inputSchema)}
-            fault={fault}
-            onChange={setSource}
-          />
+          <Editor source={source} fields={fieldsOf(tool?.details)} fault={fault} onChange={setSource} />
           <div role="status">{fault && <Notice warning>{fault}</Notice>}</div>
         </div>
         <div className="stack">

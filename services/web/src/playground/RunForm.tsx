@@ -42,7 +42,7 @@ interface Props {
 
 export function RunForm({ holder, details, presets, filled, fill, run }: Props): ReactNode {
   const [isMocked, setMocked] = useState(false);
-  const fields = fieldsOf(details?.inputSchema);
+  const fields = fieldsOf(details);
   const args = (): Args => argsIn(typedIn(formIn(holder)), fields);
   const savePreset = async (label: string): Promise<unknown> =>
     call("post", "/v1/playground-entries", { body: { toolName: details?.name ?? "", label, args: args() } });

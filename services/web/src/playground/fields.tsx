@@ -1,21 +1,39 @@
 // A form's fields, from a tool's JSON Schema.
 
 import type { ReactNode } from "react";
-import { ApiError } from "../api/client";
+import { ApiError, type Schemas } from "../api/client";
 import { Input, Select, TextArea } from "../ui/Form";
 import { t } from "./words";
 
 export type Args = Record<string, unknown>;
 
-export interface Field {
-  name: string;
-  schema: { type?: string; enum?: unknown[]; default?: unknown; description?: string };
+interface Schema {
+  type?: string;
+  enum?: unknown[];
+  const?: unknown;
+  anyOf?: Schema[];
+  default?: unknown;
+  description?: string;
 }
 
-export const fieldsOf = (inputSchema?: Args): Field[] =>
-  Object.entries((inputSchema?.properties ?? {}) as Record<string, Field["schema"]>).map(
-    ([name, schema]) => ({ name, schema }),
-  );
+export interface Field {
+  name: string;
+  schema: Schema;
+}
+
+/** A union of literals is a choice, and what may also be null is itself. */
+function simplified(schema: Schema): Schema {
+  const kinds = schema.anyOf?.filter(({ type }) => type !== "null") ?? [];
+  if (kinds.length === 1) return { ...kinds[0], ...schema };
+  return kinds.length > 1 && kinds.every((kind) => "const" in kind)
+    ? { ...schema, enum: kinds.map((kind) => kind.const) }
+    : schema;
+}
+
+export function fieldsOf(details?: Schemas["ToolDetails"]): Field[] {
+  const schemas = details?.inputSchema.properties as Record<string, Schema> | undefined;
+  return details?.fields.map((name) => ({ name, schema: simplified(schemas?.[name] ?? {}) })) ?? [];
+}
 
 const choicesOf = ({ schema }: Field): unknown[] | undefined =>
   schema.type === "boolean" ? [true, false] : schema.enum;
@@ -51,7 +69,8 @@ export function ArgumentField({
   value: unknown;
 }): ReactNode {
   const { type, description } = field.schema;
-  const shown = value === undefined ? "" : isText(field) ? String(value) : JSON.stringify(value);
+  const shown =
+    value === undefined || value === null ? "" : isText(field) ? String(value) : JSON.stringify(value);
   const common = { name: `args/${field.name}`, label: field.name, hint: description, defaultValue: shown };
   const choices = choicesOf(field);
   if (choices) {

@@ -32,6 +32,7 @@ export const t = words({
   presets: ["Presets", "预设"],
   savePreset: ["Save as a preset", "存为预设"],
   result: ["Result", "结果"],
+  cardFailed: (cause: string) => [`Its card failed. ${cause}`, `结果卡片绘制失败。${cause}`],
   logs: ["Logs", "日志"],
   history: ["History", "历史记录"],
   searchHistory: ["Search the history", "搜索历史记录"],

@@ -1,1 +1,0 @@
-declare function require(name: string): Record<string, unknown>;
