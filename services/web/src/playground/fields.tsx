@@ -8,7 +8,7 @@ import { t } from "./words";
 export type Args = Record<string, unknown>;
 
 interface Schema {
-  type?: string;
+  type?: string | string[];
   enum?: unknown[];
   const?: unknown;
   anyOf?: Schema[];
@@ -23,6 +23,8 @@ export interface Field {
 
 /** A union of literals is a choice, and what may also be null is itself. */
 function simplified(schema: Schema): Schema {
+  const types = [schema.type].flat().filter((type) => type && type !== "null");
+  if (types.length === 1) return { ...schema, type: types[0] };
   const kinds = schema.anyOf?.filter(({ type }) => type !== "null") ?? [];
   if (kinds.length === 1) return { ...kinds[0], ...schema };
   return kinds.length > 1 && kinds.every((kind) => "const" in kind)
